@@ -1,0 +1,43 @@
+//! The readers, and the choice among them, which goes by a file's contents.
+
+mod fits;
+mod source;
+mod text;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) use source::Source;
+pub(crate) use text::is_guarded;
+
+use crate::table::Table;
+use crate::{Format, Result};
+
+/// Bytes of a file that one thread decodes at a time: few enough to stay in its cache.
+const CHUNK_BYTES: usize = 1 << 19;
+/// Chunks decoded side by side, at most.
+const CHUNKS_AT_ONCE: usize = 32;
+
+/// Splits `file.fits[2]` into the file and the part of it that is wanted.
+pub(crate) fn split_part(path: &Path) -> (PathBuf, Option<&str>) {
+    match path.to_str().and_then(|text| text.strip_suffix(']')?.rsplit_once('[')) {
+        Some((file, part)) if !path.exists() => (file.into(), Some(part.trim())),
+        _ => (path.to_owned(), None),
+    }
+}
+
+/// Opens a table, and says which of the formats that can be written it is in.
+pub(crate) fn open(source: Source, part: Option<&str>) -> Result<(Arc<dyn Table>, Option<Format>)> {
+    let start = source.text_start(1024)?;
+    if start.starts_with(b"SIMPLE  =") {
+        return Ok((Arc::new(fits::FitsTable::open(source, part)?), Some(Format::Fits)));
+    }
+    if let Some(part) = part {
+        return Err(source.malformed(format!("it holds one table only; leave out [{part}]")));
+    }
+    if start.contains(&0) {
+        return Err(source
+            .malformed("it is not FITS, Parquet, VOTable or UTF-8 text; save it as one of these"));
+    }
+    Ok((Arc::new(text::TextTable::open(source)?), Some(Format::Csv)))
+}

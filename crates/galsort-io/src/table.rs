@@ -1,0 +1,91 @@
+//! What every reader, and every combination of readers, offers.
+
+use arrow_array::ArrayRef;
+use rayon::prelude::*;
+
+use crate::cells::{self, BadCell};
+use crate::column::Columns;
+use crate::{Kind, Notice, Result};
+
+/// A column to decode, by its index, and the form to give it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Pick {
+    /// `Float64`, with NaN for nulls.
+    Number(usize),
+    /// The column's own kind, or text if it declares none.
+    Stored(usize),
+}
+
+impl Pick {
+    pub(crate) fn column(self) -> usize {
+        let (Self::Number(column) | Self::Stored(column)) = self;
+        column
+    }
+
+    /// The same form of another column.
+    pub(crate) fn of(self, column: usize) -> Self {
+        match self {
+            Self::Number(_) => Self::Number(column),
+            Self::Stored(_) => Self::Stored(column),
+        }
+    }
+
+    /// Gives this form to the decoded values of a column of the given kind.
+    pub(crate) fn shape(self, array: &ArrayRef, kind: Option<Kind>) -> Result<ArrayRef, BadCell> {
+        let stored = cells::convert(array, kind.unwrap_or(Kind::Text))?;
+        match self {
+            Self::Number(_) => cells::to_numbers(&stored),
+            Self::Stored(_) => Ok(stored),
+        }
+    }
+}
+
+/// Consecutive rows, with one array for each pick.
+#[derive(Debug, Clone)]
+pub(crate) struct Chunk {
+    pub rows: usize,
+    pub arrays: Vec<ArrayRef>,
+}
+
+pub(crate) type Chunks<'a> = Box<dyn Iterator<Item = Result<Chunk>> + Send + 'a>;
+
+pub(crate) trait Table: Send + Sync {
+    fn columns(&self) -> &Columns;
+
+    /// The number of rows, if that is known without reading them.
+    fn rows(&self) -> Option<u64>;
+
+    /// All rows in order, in chunks of bounded size.
+    fn scan(&self, picks: Vec<Pick>) -> Result<Chunks<'_>>;
+
+    /// What the user should know, from the header and from the rows read so far.
+    fn notices(&self) -> Vec<Notice> {
+        self.columns().notices()
+    }
+}
+
+/// Maps a stream on all threads, up to `most` items at a time. Keeps the order, and ends at the first error.
+pub(crate) fn map_in_parallel<T: Send, U: Send>(
+    mut items: impl Iterator<Item = Result<T>> + Send,
+    most: usize,
+    work: impl Fn(T) -> Result<U> + Send + Sync,
+) -> impl Iterator<Item = Result<U>> + Send {
+    let mut ready = Vec::new().into_iter();
+    let mut drained = false;
+    std::iter::from_fn(move || {
+        if ready.len() == 0 && !drained {
+            let mut window = Vec::new();
+            while !drained && window.len() < most.min(4 * rayon::current_num_threads()) {
+                let item = items.next();
+                drained = !matches!(item, Some(Ok(_)));
+                window.extend(item);
+            }
+            ready = window.into_par_iter().map(|item| work(item?)).collect::<Vec<_>>().into_iter();
+        }
+        let item = ready.next();
+        if matches!(item, Some(Err(_))) {
+            (ready, drained) = (Vec::new().into_iter(), true);
+        }
+        item
+    })
+}
