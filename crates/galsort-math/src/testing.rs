@@ -1,0 +1,21 @@
+//! Seeded inputs for the kernels' tests.
+
+use proptest::test_runner::{Config, RngSeed};
+use rand::RngExt;
+
+use crate::{BLOCK_ROWS, Block, Matrix, stream};
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub(crate) fn random_matrix(rows: usize, columns: usize, seed: u64) -> Matrix {
+    let mut stream = stream(seed, 0);
+    Matrix::from_fn(rows, columns, |_, _| stream.random_range(-1.0..1.0))
+}
+
+pub(crate) fn random_block(columns: usize, seed: u64) -> Block {
+    let (mut block, values) = (Block::new(columns), random_matrix(columns, BLOCK_ROWS, seed));
+    (0..columns).for_each(|j| block.column_mut(j).copy_from_slice(values.row(j)));
+    block
+}
