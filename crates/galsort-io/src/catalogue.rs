@@ -14,7 +14,7 @@ use crate::{Column, Error, Format, Notice, NullPolicy, Query, Result, Selection,
 pub struct Catalogue {
     pub(crate) table: Arc<dyn Table>,
     files: Vec<PathBuf>,
-    format: Option<Format>,
+    format: Format,
     joins: usize,
 }
 
@@ -77,7 +77,7 @@ impl Catalogue {
 
     /// The format to write results in by default: the first table's, or CSV if that cannot be written.
     pub fn format(&self) -> Format {
-        self.format.unwrap_or_default()
+        self.format
     }
 
     /// The number of rows. A text file or a VOTable is read through to count them.

@@ -8,7 +8,6 @@ use arrow_array::types::Float64Type;
 use arrow_array::{
     Array, ArrayRef, BooleanArray, Float32Array, Float64Array, Int64Array, StringArray, UInt64Array,
 };
-use arrow_schema::DataType;
 
 use crate::{Error, Kind, Place, Result};
 
@@ -208,16 +207,16 @@ fn parse<T, A: FromIterator<Option<T>>>(
 
 /// The array as `f64`, with NaN in the place of nulls.
 pub(crate) fn to_numbers(array: &ArrayRef) -> Result<ArrayRef, BadCell> {
-    let array = if array.data_type() == &DataType::Float64 {
-        array.clone()
-    } else {
-        convert(array, Kind::Float64)?
-    };
+    convert(array, Kind::Float64).map(nulls_to_nan)
+}
+
+/// `array` must be `Float64`.
+pub(crate) fn nulls_to_nan(array: ArrayRef) -> ArrayRef {
     if array.null_count() == 0 {
-        return Ok(array);
+        return array;
     }
     let values = array.as_primitive::<Float64Type>().iter().map(|value| value.unwrap_or(f64::NAN));
-    Ok(Arc::new(Float64Array::from_iter_values(values)))
+    Arc::new(Float64Array::from_iter_values(values))
 }
 
 /// The values of an array made by [`to_numbers`].

@@ -185,12 +185,7 @@ impl Table for Joined {
                     arrow_select::take::take(&right[from_right], &partners, Some(options.clone()));
                 let taken = taken.map_err(|error| Error::malformed(path, error))?;
                 from_right += 1;
-                arrays.push(match pick {
-                    Pick::Number(_) => {
-                        cells::to_numbers(&taken).map_err(|bad| bad.after(path, 0, ""))?
-                    }
-                    Pick::Stored(_) => taken,
-                });
+                arrays.push(pick.restore(taken));
             }
             Ok(Chunk { rows, arrays })
         })))

@@ -30,6 +30,14 @@ impl Pick {
         }
     }
 
+    /// Puts NaN back in the place of nulls, after an Arrow kernel has added some.
+    pub(crate) fn restore(self, array: ArrayRef) -> ArrayRef {
+        match self {
+            Self::Number(_) => cells::nulls_to_nan(array),
+            Self::Stored(_) => array,
+        }
+    }
+
     /// Gives this form to the decoded values of a column of the given kind.
     pub(crate) fn shape(self, array: &ArrayRef, kind: Option<Kind>) -> Result<ArrayRef, BadCell> {
         let stored = cells::convert(array, kind.unwrap_or(Kind::Text))?;

@@ -1,8 +1,11 @@
 //! The readers, and the choice among them, which goes by a file's contents.
 
+mod astropy;
 mod fits;
+mod parquet;
 mod source;
 mod text;
+mod votable;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,18 +29,24 @@ pub(crate) fn split_part(path: &Path) -> (PathBuf, Option<&str>) {
     }
 }
 
-/// Opens a table, and says which of the formats that can be written it is in.
-pub(crate) fn open(source: Source, part: Option<&str>) -> Result<(Arc<dyn Table>, Option<Format>)> {
+/// Opens a table, and gives the nearest format that can be written.
+pub(crate) fn open(source: Source, part: Option<&str>) -> Result<(Arc<dyn Table>, Format)> {
     let start = source.text_start(1024)?;
-    if start.starts_with(b"SIMPLE  =") {
-        return Ok((Arc::new(fits::FitsTable::open(source, part)?), Some(Format::Fits)));
-    }
-    if let Some(part) = part {
+    let (table, format): (Arc<dyn Table>, _) = if start.starts_with(b"SIMPLE  =") {
+        (Arc::new(fits::FitsTable::open(source, part)?), Format::Fits)
+    } else if start.trim_ascii_start().starts_with(b"<") {
+        (Arc::new(votable::VoTable::open(source, part)?), Format::Csv)
+    } else if let Some(part) = part {
         return Err(source.malformed(format!("it holds one table only; leave out [{part}]")));
-    }
-    if start.contains(&0) {
+    } else if start.starts_with(b"PAR1") {
+        (Arc::new(parquet::ParquetTable::open(source)?), Format::Parquet)
+    } else if start.starts_with(b"# %ECSV") {
+        (Arc::new(text::TextTable::open_ecsv(source)?), Format::Ecsv)
+    } else if start.contains(&0) {
         return Err(source
             .malformed("it is not FITS, Parquet, VOTable or UTF-8 text; save it as one of these"));
-    }
-    Ok((Arc::new(text::TextTable::open(source)?), Some(Format::Csv)))
+    } else {
+        (Arc::new(text::TextTable::open(source)?), Format::Csv)
+    };
+    Ok((astropy::Masked::wrap(table), format))
 }

@@ -225,7 +225,7 @@ fn encode(columns: &[ArrayRef], schema: &SchemaRef, widths: &[usize]) -> Result<
 impl Sink for FitsSink {
     fn write(&mut self, columns: &[ArrayRef]) -> Result<()> {
         let needed = |(array, &width): (&ArrayRef, &usize)| match Values::of(array) {
-            Values::Text(texts) => texts.iter().flatten().map(str::len).fold(width, usize::max),
+            Values::Text(texts) => super::longest_text(texts).max(width),
             _ => width,
         };
         let widths: Vec<usize> = columns.iter().zip(&self.widths).map(needed).collect();

@@ -1,6 +1,7 @@
 //! The writers.
 
 mod fits;
+mod parquet;
 mod text;
 
 use std::collections::HashSet;
@@ -127,7 +128,7 @@ impl TableWriter {
                 Box::new(text::TextSink::new(file, path, &schema, format == Format::Ecsv)?)
             }
             Format::Fits => Box::new(fits::FitsSink::new(file, path, schema.clone())?),
-            Format::Parquet => return Err(Error::UnknownFormat { name: "parquet".to_owned() }),
+            Format::Parquet => Box::new(parquet::ParquetSink::new(file, path, schema.clone())?),
         };
         Ok(Self { path: path.to_owned(), schema, sink })
     }
@@ -205,6 +206,11 @@ impl<'a> Values<'a> {
             _ => Self::Text(array.as_string()),
         }
     }
+}
+
+/// The bytes in the longest text.
+fn longest_text(texts: &arrow_array::StringArray) -> usize {
+    texts.iter().flatten().map(str::len).max().unwrap_or(0)
 }
 
 /// Encodes slices of the rows on all threads, and hands the results to `write` in order.

@@ -37,7 +37,10 @@ fn binary_form(hdu: &Hdu, n: u64) -> Option<Form> {
         |bytes| (bytes, Ok((Encoding::Integer(bytes, hdu.integer(&format!("TNULL{n}"))), length)));
     let (size, values) = match form.as_bytes()[letter].to_ascii_uppercase() {
         b'X' => {
-            return Some(Form { bytes: repeat.div_ceil(8), values: Ok((Encoding::Bit(0), length)) });
+            return Some(Form {
+                bytes: repeat.div_ceil(8),
+                values: Ok((Encoding::Bit(0), length)),
+            });
         }
         b'L' => (1, Ok((Encoding::Logical, length))),
         b'B' => integer(1),

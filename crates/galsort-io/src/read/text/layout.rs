@@ -184,20 +184,29 @@ pub(super) fn detect(source: &Source) -> Result<(Layout, Headings)> {
     let mut choices = Vec::new();
 
     let (usual, _) = commonest(rows.iter().map(Row::filled));
-    let is_title = |row: &Row| {
-        let misfit = row.cells.len() < usual || separator == WHITESPACE && row.cells.len() > usual;
-        2 * row.numbers() < row.filled() && (misfit || row.filled() == 1 && usual > 1)
+    let is_header = |i: usize| {
+        let (row, (numeric, words)) = (&rows[i], words_over_numbers(&rows[i], &rows[i + 1..]));
+        // `NGC1,,` is a row with gaps, but `,name` is a header with an unnamed index.
+        let has_gaps = numeric > 0 && !row.cells[0].raw.is_empty();
+        words > 0 || !has_gaps && row.numbers() == 0 && row.cells.iter().any(is_word)
     };
-    let titles = rows[..rows.len() - 1].iter().take_while(|row| is_title(row)).count();
+    let count_titles = |padded: bool| {
+        let is_title = |row: &&Row| {
+            let misfit =
+                row.cells.len() < usual || separator == WHITESPACE && row.cells.len() > usual;
+            2 * row.numbers() < row.filled() && (misfit || padded && row.filled() == 1 && usual > 1)
+        };
+        rows[..rows.len() - 1].iter().take_while(is_title).count()
+    };
+    // A title padded with separators looks like a row with gaps, unless a header follows.
+    let titles = count_titles(is_header(count_titles(true)));
     let (first, mut body) = (&rows[titles], &rows[titles + 1..]);
     if titles > 0 {
         choices.push(format!("the text above line {} is taken for a title", line_of(first)));
     }
 
     let mut units = Vec::new();
-    let (names, offset) = if first.numbers() == 0 && first.cells.iter().any(is_word)
-        || words_over_numbers(first, body).1 > 0
-    {
+    let (names, offset) = if is_header(titles) {
         if first.numbers() > 0 {
             choices.push(format!(
                 "line {} is taken for the header, though it holds numbers",

@@ -1,6 +1,7 @@
 //! Text tables: CSV and its relatives, which have to be worked out, and ECSV, which describes itself.
 
 mod decode;
+mod ecsv;
 mod layout;
 mod records;
 
