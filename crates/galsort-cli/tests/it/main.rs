@@ -1,0 +1,3 @@
+//! Tests of the program, run as users run it.
+
+mod inspect;
