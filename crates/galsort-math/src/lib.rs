@@ -41,7 +41,7 @@ pub use linalg::{
 };
 pub use matrix::Matrix;
 pub use moments::{Moments, PowerSums, Spread};
-pub use monitor::{Monitor, Silent};
+pub use monitor::{Monitor, OnlyCancel, Silent};
 pub use nearest::{CentreIndex, Nearest, Panel, brute_force_nearest, squared_distance};
 pub use random::{Stream, draw_in_proportion, shuffled, stream};
 pub use robust::{NMAD_FACTOR, median, nmad, quantile, weighted_median};

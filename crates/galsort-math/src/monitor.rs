@@ -24,3 +24,13 @@ pub trait Monitor: Sync {
 pub struct Silent;
 
 impl Monitor for Silent {}
+
+/// Passes on a monitor's cancellation but not its progress, for work nested inside a step.
+#[derive(Clone, Copy)]
+pub struct OnlyCancel<'a>(pub &'a dyn Monitor);
+
+impl Monitor for OnlyCancel<'_> {
+    fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled()
+    }
+}

@@ -35,6 +35,29 @@ impl Row<'_> {
         self.precision.map_or(1.0, |precision| precision[feature])
     }
 
+    /// Adds the row, `weight` times, to the running totals of a weighted mean. `weights` has an entry
+    /// per feature if the row has precisions, and otherwise one.
+    #[inline(always)]
+    pub fn add_to(&self, weight: f64, sums: &mut [f64], weights: &mut [f64]) {
+        let terms = sums.iter_mut().zip(self.values);
+        if let Some(precision) = self.precision {
+            for (((sum, value), total), precision) in terms.zip(weights).zip(precision) {
+                *sum += weight * precision * value;
+                *total += weight * precision;
+            }
+        } else {
+            terms.for_each(|(sum, value)| *sum += weight * value);
+            weights[0] += weight;
+        }
+    }
+
+    /// Copies the row, taking `fallback`'s value where it has a gap. Centres start this way.
+    pub fn copy_filled(&self, fallback: &[f64], copy: &mut [f64]) {
+        for (j, slot) in copy.iter_mut().enumerate() {
+            *slot = if self.has(j) { self.values[j] } else { fallback[j] };
+        }
+    }
+
     /// Whether a feature was measured.
     #[inline]
     pub fn has(&self, feature: usize) -> bool {

@@ -9,7 +9,7 @@ pub(super) struct Frame {
     inverse_unit: f64,
     /// For each tile of axes, each feature's loadings.
     loadings: Vec<Tiled>,
-    dimension: usize,
+    pub(super) dimension: usize,
 }
 
 impl Frame {
@@ -44,6 +44,39 @@ impl Frame {
             (0..p).for_each(|j| loadings[i / TILE * p + j].0[i % TILE] = loading(i, j) as f32);
         }
         Self { origin, inverse_unit, loadings, dimension }
+    }
+
+    /// An order of the rows in which each run of 16, and of 256, is compact.
+    pub(super) fn group(&self, rows: Rows<'_>) -> Vec<u32> {
+        let mut order: Vec<u32> = (0..rows.len() as u32).collect();
+        super::order::arrange(&mut order, &self.place(rows));
+        order
+    }
+
+    /// The coordinates of 16 centres, a tile per axis. `scratch` has a tile per feature.
+    #[inline(always)]
+    pub(super) fn place_tile<S: Isa>(
+        &self,
+        simd: S,
+        centres: [&[f64]; TILE],
+        scratch: &mut [Tiled],
+        tiles: &mut [Tiled],
+    ) {
+        for (lane, centre) in centres.iter().enumerate() {
+            for ((offsets, value), origin) in scratch.iter_mut().zip(*centre).zip(&self.origin) {
+                offsets.0[lane] = ((value - origin) * self.inverse_unit) as f32;
+            }
+        }
+        for (axis, tile) in tiles.iter_mut().enumerate() {
+            let mut sum = Tile::splat(simd, 0.0);
+            for (offsets, loading) in
+                scratch.iter().zip(&self.loadings[axis / TILE * scratch.len()..])
+            {
+                sum = Tile::load(simd, offsets)
+                    .mul_add(Tile::splat(simd, loading.0[axis % TILE]), sum);
+            }
+            *tile = sum.store();
+        }
     }
 
     /// The coordinates of each row. A missing entry is put at the origin.

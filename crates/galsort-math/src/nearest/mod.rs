@@ -6,13 +6,14 @@ mod index;
 mod order;
 mod panel;
 mod search;
+mod tree;
 
 pub use index::CentreIndex;
 pub use panel::Panel;
 
 use crate::{Matrix, Row};
 
-/// The outcome of a search for one row. Among equally near centres the lowest index wins.
+/// The outcome of a search for one row.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Nearest {
     /// The nearest centre.

@@ -1,14 +1,17 @@
 //! The descent of a [`Tree`], one row at a time.
 
 use super::frame::Points;
-use super::index::Tree;
+use super::tree::Tree;
 use super::{Nearest, brute_force_nearest, squared_distance};
-use crate::simd::{Isa, Kernel, Mask, TILE, Tile, Tiled};
+use crate::simd::{Isa, Kernel, TILE, Tile, Tiled};
 use crate::{Matrix, Rows};
 
 /// Beyond this squared distance, in units of the centres' spread, single precision could miss the
 /// stated accuracy, and the row is searched in double precision.
 const FARTHEST: f32 = 400.0;
+
+/// Stands for a number of axes that is only known at run time.
+const ANY: usize = 0;
 
 pub(super) struct Search<'a, const TWO: bool> {
     pub(super) tree: &'a Tree,
@@ -23,33 +26,63 @@ impl<const TWO: bool> Kernel for Search<'_, TWO> {
 
     #[inline(always)]
     fn run<S: Isa>(self, simd: S) {
-        if self.rows.precision().is_some() {
-            self.each_row::<S, true>(simd);
-        } else {
-            self.each_row::<S, false>(simd);
+        // With few axes the loops over them cost as much as their bodies, so they are unrolled.
+        match self.tree.frame.dimension {
+            _ if self.rows.precision().is_some() => self.each_row::<S, true, ANY>(simd),
+            3 => self.each_row::<S, false, 3>(simd),
+            4 => self.each_row::<S, false, 4>(simd),
+            5 => self.each_row::<S, false, 5>(simd),
+            6 => self.each_row::<S, false, 6>(simd),
+            _ => self.each_row::<S, false, ANY>(simd),
         }
     }
 }
 
 impl<const TWO: bool> Search<'_, TWO> {
     #[inline(always)]
-    fn each_row<S: Isa, const WEIGHTED: bool>(self, simd: S) {
-        let axes = self.points.get(0).len();
-        let mut bounds = vec![Tiled::splat(0.0); self.tree.roots.len() / (2 * axes + 1)];
-        let mut weights = vec![1.0; axes];
-        for (i, found) in self.found.iter_mut().enumerate() {
-            let row = self.rows.row(i);
-            if let Some(precision) = row.precision {
-                let largest = precision.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    fn each_row<S: Isa, const WEIGHTED: bool, const AXES: usize>(self, simd: S) {
+        let axes = if AXES == ANY { self.tree.frame.dimension } else { AXES };
+        let roots = self.tree.roots.len() / axes;
+        let mut weights = vec![1.0; if WEIGHTED { axes * self.found.len() } else { 0 }];
+        for (weights, precision) in
+            weights.chunks_mut(axes).zip(self.rows.precision().unwrap_or_default().chunks(axes))
+        {
+            let largest = precision.iter().copied().fold(0.0, f64::max);
+            if largest > 0.0 {
                 weights.iter_mut().zip(precision).for_each(|(w, p)| *w = (p / largest) as f32);
             }
-            let query = Query::<S, WEIGHTED> { simd, point: self.points.get(i), weights: &weights };
-            *found = match query.descend::<TWO>(self.tree, &mut bounds) {
-                Some((index, runner_up)) => {
+        }
+        let query = |i: usize| Query::<S, WEIGHTED> {
+            simd,
+            tree: self.tree,
+            point: &self.points.get(i)[..axes],
+            weights: if WEIGHTED { &weights[i * axes..][..axes] } else { &[] },
+        };
+
+        // Each stage is a chain of dependent steps. Doing it for all rows lets the chains overlap.
+        let mut bounds = vec![Tiled::splat(0.0); roots * self.found.len()];
+        let mut homes = Vec::with_capacity(self.found.len());
+        for (i, bounds) in bounds.chunks_exact_mut(roots).enumerate() {
+            homes.push(query(i).nearest_branch(bounds));
+        }
+        let mut bars = Vec::with_capacity(homes.len());
+        for (i, &home) in homes.iter().enumerate() {
+            bars.push(query(i).first_bar::<TWO>(home));
+        }
+        for (i, (found, bounds)) in
+            self.found.iter_mut().zip(bounds.chunks_exact(roots)).enumerate()
+        {
+            let leaders = query(i).descend::<TWO>(bounds, bars[i]);
+            (found.index, found.runner_up) = leaders.podium();
+        }
+        for (found, row) in self.found.iter_mut().zip(self.rows.iter()) {
+            let order = &self.tree.order;
+            *found = match (order.get(found.index as usize), order.get(found.runner_up as usize)) {
+                (Some(&index), Some(&runner_up)) => {
                     let distance = squared_distance(row, self.centres.row(index as usize)).sqrt();
                     Nearest { index, runner_up, distance }
                 }
-                None => {
+                _ => {
                     let exact = brute_force_nearest(row, self.centres);
                     Nearest { runner_up: if TWO { exact.runner_up } else { exact.index }, ..exact }
                 }
@@ -61,86 +94,82 @@ impl<const TWO: bool> Search<'_, TWO> {
 #[derive(Clone, Copy)]
 struct Query<'a, S: Isa, const WEIGHTED: bool> {
     simd: S,
+    tree: &'a Tree,
     point: &'a [f32],
     weights: &'a [f32],
 }
 
 impl<S: Isa, const WEIGHTED: bool> Query<'_, S, WEIGHTED> {
-    /// Opens the nearest leaf of the nearest branch, then whatever could still hold something nearer.
+    /// Stores the distance to every branch, and names the nearest.
     #[inline(always)]
-    fn descend<const TWO: bool>(self, tree: &Tree, bounds: &mut [Tiled]) -> Option<(u32, u32)> {
-        let simd = self.simd;
-        let mut nearest = Candidates::none(simd);
-        let mut numbers = Tile::load(simd, &Tiled(std::array::from_fn(|lane| lane as f32)));
+    fn nearest_branch(self, bounds: &mut [Tiled]) -> usize {
+        let mut nearest = Leaders::<S, false>::new(self.simd, f32::MAX);
         for (root, stored) in bounds.iter_mut().enumerate() {
-            let distance = self.to_boxes(&tree.roots, root);
+            let distance = self.to_boxes(&self.tree.roots, root);
             *stored = distance.store();
-            nearest = Candidates { distance, index: numbers }
-                .or(nearest, distance.below(nearest.distance));
-            numbers = numbers + Tile::splat(simd, TILE as f32);
+            nearest.offer(distance, root);
         }
-        let (distance, home) = nearest.least(simd);
-        if distance > FARTHEST {
-            return None;
-        }
-        let home = home as usize;
-
-        let mut leaders = Leaders::<S, TWO>::new(simd);
-        let near = self.to_boxes(&tree.branches, home);
-        let first =
-            near.equals(Tile::splat(simd, near.least())).bits().trailing_zeros() as usize % TILE;
-        self.open(tree, home, 1 << first, &mut leaders);
-        self.open(tree, home, near.at_most(leaders.bar).bits() & !(1 << first), &mut leaders);
-
-        bounds[home / TILE].0[home % TILE] = f32::INFINITY;
-        for (root, bounds) in bounds.iter().enumerate() {
-            let bounds = Tile::load(simd, bounds);
-            let mut branches = bounds.at_most(leaders.bar).bits();
-            while branches != 0 {
-                let branch = root * TILE + branches.trailing_zeros() as usize;
-                let leaves = self.to_boxes(&tree.branches, branch).at_most(leaders.bar).bits();
-                self.open(tree, branch, leaves, &mut leaders);
-                branches &= (branches - 1) & bounds.at_most(leaders.bar).bits();
-            }
-        }
-        leaders.podium()
+        (nearest.podium().0 as usize).min(self.tree.branches.len() / self.point.len() - 1)
     }
 
-    /// Tries every centre in the given leaves of a branch.
+    /// A distance that the result cannot exceed, from the nearest leaf of a branch.
     #[inline(always)]
-    fn open<const TWO: bool>(
-        self,
-        tree: &Tree,
-        branch: usize,
-        mut leaves: u32,
-        leaders: &mut Leaders<S, TWO>,
-    ) {
-        if leaves == 0 {
-            return;
-        }
-        let size = self.point.len() + 2;
-        while leaves != 0 {
-            let leaf =
-                &tree.leaves[(branch * TILE + leaves.trailing_zeros() as usize) * size..][..size];
-            let mut distance = Tile::load(self.simd, &leaf[0]);
-            for (axis, (&x, centres)) in self.point.iter().zip(&leaf[2..]).enumerate() {
-                let gap = Tile::splat(self.simd, x) - Tile::load(self.simd, centres);
-                distance = self.add_square(distance, gap, axis);
+    fn first_bar<const TWO: bool>(self, branch: usize) -> f32 {
+        let lane = first_least(self.simd, self.to_boxes(&self.tree.branches, branch));
+        let leaf = (branch * TILE + lane).min(self.tree.leaves.len() / self.point.len() - 1);
+        let mut leaders = Leaders::<S, TWO>::new(self.simd, FARTHEST);
+        leaders.offer(self.to_centres(leaf), leaf);
+        leaders.bar().next_up().min(FARTHEST)
+    }
+
+    /// Opens whatever could hold something under the bar, and lowers the bar as it goes.
+    #[inline(always)]
+    fn descend<const TWO: bool>(self, bounds: &[Tiled], bar: f32) -> Leaders<S, TWO> {
+        let mut leaders = Leaders::<S, TWO>::new(self.simd, bar);
+        let mut bar = Tile::splat(self.simd, bar);
+        for (root, bounds) in bounds.iter().enumerate() {
+            let bounds = Tile::load(self.simd, bounds);
+            let mut branches = bounds.below(bar).bits();
+            while branches != 0 {
+                let branch = root * TILE + branches.trailing_zeros() as usize;
+                let mut leaves = self.to_boxes(&self.tree.branches, branch).below(bar).bits();
+                bar = Tile::splat(self.simd, leaders.bar());
+                while leaves != 0 {
+                    let leaf = branch * TILE + leaves.trailing_zeros() as usize;
+                    leaders.offer(self.to_centres(leaf), leaf);
+                    leaves &= leaves - 1;
+                }
+                branches &= branches - 1;
             }
-            leaders.offer(Candidates { distance, index: Tile::load(self.simd, &leaf[1]) });
-            leaves &= leaves - 1;
         }
-        leaders.tighten();
+        leaders
+    }
+
+    /// The squared distances to a leaf's centres.
+    #[inline(always)]
+    fn to_centres(self, leaf: usize) -> Tile<S> {
+        let axes = self.point.len();
+        let mut distance = Tile::splat(self.simd, 0.0);
+        for (axis, (&x, centres)) in
+            self.point.iter().zip(&self.tree.leaves[leaf * axes..][..axes]).enumerate()
+        {
+            distance = self.add_square(
+                distance,
+                Tile::splat(self.simd, x) - Tile::load(self.simd, centres),
+                axis,
+            );
+        }
+        distance
     }
 
     /// The squared distances to a node's boxes. They are rounded in the same steps as distances to
     /// centres, so none can exceed the distance to a centre inside.
     #[inline(always)]
-    fn to_boxes(self, nodes: &[Tiled], node: usize) -> Tile<S> {
-        let size = 2 * self.point.len() + 1;
-        let node = &nodes[node * size..][..size];
-        let mut distance = Tile::load(self.simd, &node[0]);
-        for (axis, (&x, [low, high])) in self.point.iter().zip(node[1..].as_chunks().0).enumerate()
+    fn to_boxes(self, nodes: &[[Tiled; 2]], node: usize) -> Tile<S> {
+        let axes = self.point.len();
+        let mut distance = Tile::splat(self.simd, 0.0);
+        for (axis, (&x, [low, high])) in
+            self.point.iter().zip(&nodes[node * axes..][..axes]).enumerate()
         {
             let x = Tile::splat(self.simd, x);
             let gap = x - x.max(Tile::load(self.simd, low)).min(Tile::load(self.simd, high));
@@ -157,93 +186,76 @@ impl<S: Isa, const WEIGHTED: bool> Query<'_, S, WEIGHTED> {
     }
 }
 
-/// One candidate per lane.
-#[derive(Clone, Copy)]
-struct Candidates<S: Isa> {
-    distance: Tile<S>,
-    index: Tile<S>,
+/// The first lane that holds the least value.
+#[inline(always)]
+fn first_least<S: Isa>(simd: S, values: Tile<S>) -> usize {
+    values.equals(Tile::splat(simd, values.least())).bits().trailing_zeros() as usize % TILE
 }
 
-impl<S: Isa> Candidates<S> {
-    #[inline(always)]
-    fn none(simd: S) -> Self {
-        Self { distance: Tile::splat(simd, f32::MAX), index: Tile::splat(simd, -1.0) }
-    }
-
-    /// Ties go to the lower index, so that the order of the visits cannot matter.
-    #[inline(always)]
-    fn beat(self, other: Self) -> Mask<S> {
-        self.distance.below(other.distance)
-            | (self.distance.equals(other.distance) & self.index.below(other.index))
-    }
-
-    /// These candidates in the chosen lanes, and the others in the rest.
-    #[inline(always)]
-    fn or(self, others: Self, chosen: Mask<S>) -> Self {
-        Self {
-            distance: chosen.select(self.distance, others.distance),
-            index: chosen.select(self.index, others.index),
-        }
-    }
-
-    /// The distance and index of the best lane.
-    #[inline(always)]
-    fn least(self, simd: S) -> (f32, f32) {
-        let distance = self.distance.least();
-        let tied = self.distance.equals(Tile::splat(simd, distance));
-        (distance, tied.select(self.index, Tile::splat(simd, f32::MAX)).least())
-    }
-}
-
-/// The best candidates so far, lane by lane.
+/// Lane by lane, the least distance so far and the node that it came from; if `TWO`, the second too.
 #[derive(Clone, Copy)]
 struct Leaders<S: Isa, const TWO: bool> {
     simd: S,
-    first: Candidates<S>,
-    second: Candidates<S>,
-    /// Nothing farther than this can change the result.
-    bar: Tile<S>,
+    first: Tile<S>,
+    first_node: Tile<S>,
+    second: Tile<S>,
+    second_node: Tile<S>,
 }
 
 impl<S: Isa, const TWO: bool> Leaders<S, TWO> {
+    /// Only distances under `bar` will count.
     #[inline(always)]
-    fn new(simd: S) -> Self {
-        let none = Candidates::none(simd);
-        Self { simd, first: none, second: none, bar: none.distance }
+    fn new(simd: S, bar: f32) -> Self {
+        let (bar, none) = (Tile::splat(simd, bar), Tile::splat(simd, f32::from_bits(u32::MAX)));
+        Self { simd, first: bar, first_node: none, second: bar, second_node: none }
     }
 
     #[inline(always)]
-    fn offer(&mut self, offered: Candidates<S>) {
-        let wins = offered.beat(self.first);
+    fn offer(&mut self, distance: Tile<S>, node: usize) {
+        // Node numbers only pass through selections, so they can travel as bit patterns.
+        let node = Tile::splat(self.simd, f32::from_bits(node as u32));
+        let wins = distance.below(self.first);
         if TWO {
-            let loser = self.first.or(offered, wins);
-            self.second = loser.or(self.second, loser.beat(self.second));
+            let (loser, loser_node) =
+                (wins.select(self.first, distance), wins.select(self.first_node, node));
+            let places = loser.below(self.second);
+            self.second_node = places.select(loser_node, self.second_node);
+            self.second = places.select(loser, self.second);
         }
-        self.first = offered.or(self.first, wins);
+        self.first_node = wins.select(node, self.first_node);
+        self.first = wins.select(distance, self.first);
     }
 
+    /// Nothing this far or farther can improve the result.
     #[inline(always)]
-    fn tighten(&mut self) {
-        let best = Tile::splat(self.simd, self.first.distance.least());
-        self.bar = if TWO {
-            // A tie between lanes makes this too high, which only costs time.
-            let rest =
-                self.first.distance.equals(best).select(self.second.distance, self.first.distance);
-            Tile::splat(self.simd, rest.least())
-        } else {
-            best
-        };
+    fn bar(&self) -> f32 {
+        let best = self.first.least();
+        if !TWO {
+            return best;
+        }
+        // A tie between lanes makes this too high, which only costs time.
+        self.first.equals(Tile::splat(self.simd, best)).select(self.second, self.first).least()
     }
 
-    /// The winner and the runner-up, if single precision is enough to name them.
+    /// The places, node x 16 + lane, of the winner and the runner-up; out of range if there is none.
     #[inline(always)]
-    fn podium(self) -> Option<(u32, u32)> {
-        let (distance, winner) = self.first.least(self.simd);
-        let mut runner_up = winner;
-        if TWO {
-            let won = self.first.index.equals(Tile::splat(self.simd, winner));
-            runner_up = self.second.or(self.first, won).least(self.simd).1;
+    fn podium(&self) -> (u32, u32) {
+        let lane = first_least(self.simd, self.first);
+        let winner = place(self.first_node, lane);
+        if !TWO {
+            return (winner, winner);
         }
-        (distance <= FARTHEST && runner_up >= 0.0).then_some((winner as u32, runner_up as u32))
+        let lanes = Tile::load(
+            self.simd,
+            &const { Tiled([0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.]) },
+        );
+        let won = lanes.equals(Tile::splat(self.simd, lane as f32));
+        let next = first_least(self.simd, won.select(self.second, self.first));
+        (winner, place(won.select(self.second_node, self.first_node), next))
     }
+}
+
+#[inline(always)]
+fn place<S: Isa>(nodes: Tile<S>, lane: usize) -> u32 {
+    nodes.store().0[lane].to_bits() << 4 | lane as u32
 }

@@ -36,15 +36,15 @@ proptest::proptest! {
         on_every_set(|| {
             // A grouping made for other centres must give the same answers.
             let index = CentreIndex::new(&random_matrix(count, p, seed)).unwrap();
-            for index in [index.moved(&centres).unwrap(), CentreIndex::new(&centres).unwrap()] {
+            for index in [index.moved(centres.clone()).unwrap(), CentreIndex::new(&centres).unwrap()] {
                 let (mut one, mut two) = ([Nearest::default(); 40], [Nearest::default(); 40]);
                 index.search::<false>(rows, &mut one);
                 index.search::<true>(rows, &mut two);
                 for ((row, one), two) in rows.iter().zip(one).zip(two) {
                     let exact = brute_force_nearest(row, &centres);
                     let distance = |c: u32| squared_distance(row, centres.row(c as usize)).sqrt();
-                    assert_eq!((one.index, one.distance), (two.index, distance(two.index)));
-                    assert!(one.distance - exact.distance <= 1e-5 * unit);
+                    assert_eq!([one.distance, two.distance], [one.index, two.index].map(distance));
+                    assert!(one.distance.max(two.distance) - exact.distance <= 1e-5 * unit);
                     assert!((distance(two.runner_up) - distance(exact.runner_up)).abs() <= 1e-5 * unit);
                     assert_eq!(two.runner_up == two.index, count == 1);
                 }
@@ -77,15 +77,4 @@ proptest::proptest! {
             assert_eq!(moves, exact.iter().filter(|&&label| label != 0).count());
         });
     }
-}
-
-#[test]
-fn ties_go_to_the_lowest_index() {
-    let centres = Matrix::from_fn(1000, 2, |c, j| ((c % 7) * (j + 1)) as f64);
-    let rows = Rows::new(&centres.values()[..14], 2).unwrap();
-    on_every_set(|| {
-        let mut found = [Nearest::default(); 7];
-        CentreIndex::new(&centres).unwrap().search::<true>(rows, &mut found);
-        assert!((0..).zip(found).all(|(c, found)| (found.index, found.runner_up) == (c, c + 7)));
-    });
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use pulp::Simd;
 
-pub(crate) use vectors::{Doubles, Mask, TILE, Tile, Tiled};
+pub(crate) use vectors::{Doubles, TILE, Tile, Tiled};
 
 /// The vector instructions that kernels run on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

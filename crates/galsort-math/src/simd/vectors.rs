@@ -1,6 +1,6 @@
 //! Vectors with ordinary operators, so that kernels read like their formulas.
 
-use std::ops::{Add, BitAnd, BitOr, Div, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
 
@@ -60,14 +60,12 @@ macro_rules! tile_operators {
 }
 
 tile_operators!(Tile: Add add = add_f32s, Sub sub = sub_f32s, Mul mul = mul_f32s);
-tile_operators!(Mask: BitAnd bitand = and_m32s, BitOr bitor = or_m32s);
 
 impl<S: Isa> Tile<S> {
     tile_methods!(
         pub(crate) min = min_f32s -> Tile,
         pub(crate) max = max_f32s -> Tile,
         pub(crate) below = less_than_f32s -> Mask,
-        pub(crate) at_most = less_than_or_equal_f32s -> Mask,
         pub(crate) equals = equal_f32s -> Mask
     );
 

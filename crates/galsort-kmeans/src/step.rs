@@ -1,0 +1,94 @@
+//! One pass of Lloyd's iteration: assign each row, and add it to its class.
+
+use std::sync::Arc;
+
+use galsort_math::{Accumulate, Matrix, Merge, Panel, Row, Rows, add_to, squared_distance};
+
+const UNASSIGNED: u16 = u16::MAX;
+
+pub(crate) struct Step<'a> {
+    pub(crate) centres: &'a Matrix,
+    /// Whether to add up every row, and measure the inertia. Otherwise only the rows that changed
+    /// class are moved between the sums, which is much quicker but lets rounding build up.
+    pub(crate) afresh: bool,
+}
+
+/// The totals of each class.
+#[derive(Clone, Debug)]
+pub(crate) struct Tally {
+    /// The rows that have weight.
+    pub(crate) sizes: Vec<i64>,
+    pub(crate) sums: Matrix,
+    /// A column per feature if the rows have precisions, and otherwise one.
+    pub(crate) weights: Matrix,
+    pub(crate) inertia: f64,
+}
+
+impl Tally {
+    fn new(classes: usize, rows: Rows<'_>) -> Self {
+        let p = rows.features();
+        let weights = Matrix::zeros(classes, if rows.precision().is_some() { p } else { 1 });
+        Self { sizes: vec![0; classes], sums: Matrix::zeros(classes, p), weights, inertia: 0.0 }
+    }
+
+    /// Adds a row to a class, or with a `sign` of -1 takes it out.
+    #[inline(always)]
+    fn add(&mut self, class: usize, row: Row<'_>, sign: i8) {
+        let weight = f64::from(sign) * row.weight;
+        self.sizes[class] += i64::from(sign) * i64::from(row.weight > 0.0);
+        let (sums, weights) = (self.sums.row_mut(class), self.weights.row_mut(class));
+        row.add_to(weight, sums, weights);
+    }
+}
+
+impl Merge for Tally {
+    fn merge(&mut self, later: Self) {
+        add_to(&mut self.sizes, &later.sizes);
+        self.sums.add_scaled(1.0, &later.sums);
+        self.weights.add_scaled(1.0, &later.weights);
+        self.inertia += later.inertia;
+    }
+}
+
+/// What a chunk keeps between passes. Starts share the panel.
+#[derive(Clone, Default)]
+pub(crate) struct Memo {
+    panel: Option<Arc<Panel>>,
+    labels: Vec<u16>,
+    tally: Option<Tally>,
+}
+
+impl Memo {
+    pub(crate) fn for_chunks(rows: Rows<'_>) -> Vec<Self> {
+        let with_panel = |rows| Self { panel: Some(Arc::new(Panel::new(rows))), ..Self::default() };
+        rows.chunks(Step::CHUNK_ROWS).map(with_panel).collect()
+    }
+}
+
+impl Accumulate for Step<'_> {
+    type Stats = Tally;
+    type Memo = Memo;
+    const CHUNK_ROWS: usize = 8192;
+
+    fn accumulate(&self, rows: Rows<'_>, memo: &mut Memo) -> Tally {
+        let panel = memo.panel.get_or_insert_with(|| Arc::new(Panel::new(rows)));
+        memo.labels.resize(rows.len(), UNASSIGNED);
+        if let Some(tally) = memo.tally.as_mut().filter(|_| !self.afresh) {
+            panel.relabel(rows, self.centres, &mut memo.labels, |i, from, to| {
+                tally.add(from.into(), rows.row(i), -1);
+                tally.add(to.into(), rows.row(i), 1);
+            });
+            return tally.clone();
+        }
+        panel.relabel(rows, self.centres, &mut memo.labels, |_, _, _| {});
+        let (mut tally, mut inertia) = (Tally::new(self.centres.rows(), rows), 0.0);
+        for (row, &class) in rows.iter().zip(&memo.labels) {
+            tally.add(class.into(), row, 1);
+            if self.afresh {
+                inertia += row.weight * squared_distance(row, self.centres.row(class.into()));
+            }
+        }
+        tally.inertia = inertia;
+        memo.tally.insert(tally).clone()
+    }
+}
