@@ -57,9 +57,10 @@ impl TextSink {
 
 fn push_text(line: &mut Vec<u8>, text: &str, guard: bool) {
     let formula = guard && is_guarded(text) && !text.parse::<f64>().is_ok_and(f64::is_finite);
-    // Spaces and other separators are quoted too, so that no reader takes them for this file's.
+    // Spaces and other separators are quoted too, so that no reader takes them for this file's;
+    // and the word that our reader would take for a row of sums.
     let special = |byte: u8| matches!(byte, 0..=b' ' | b'"' | b'#' | b',' | b';' | b'|');
-    if !formula && !text.bytes().any(special) {
+    if !formula && !text.bytes().any(special) && !matches!(text, "Total" | "TOTAL") {
         return line.extend_from_slice(text.as_bytes());
     }
     line.extend_from_slice(if formula { b"\"'" } else { b"\"" });

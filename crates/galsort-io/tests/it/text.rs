@@ -33,6 +33,8 @@ fn files_as_people_save_them_give_the_clean_result() {
         format!("Galaxies,,\n,,\n{CLEAN}"),
         format!("# it's a \"comment\n{CLEAN}# the end"),
         format!("#{CLEAN}"),
+        format!("Galaxy,Magnitudes,\n{CLEAN}"),
+        CLEAN.replace("r\n", "r\n,-,-\n"),
         CLEAN.replace("r\n", "r\n,mag,mag\n"),
         CLEAN.replace("r\n", "r\n,mag,\n--,----,---\n").replace(',', "\t"),
         full.replace(',', "   "),
@@ -64,6 +66,10 @@ fn a_file_with_no_header_has_numbered_columns_and_loses_no_row() {
         assert_eq!(values(&table(text), "col2"), "1.5 2.5");
     }
     assert_eq!(values(&table("1\n2\n"), "col1"), "1 2");
+    for text in ["1,inf,5\n2,3,6\n", "1,#DIV/0!,5\n2,3,6\n", "Galaxies,,\n1,2,5\n2,3,6\n"] {
+        assert_eq!(values(&table(text), "col1"), "1 2", "{text}");
+    }
+    assert_eq!(names(&table("id,3727,5007\n1,2,5\n2,3,6\n")), ["id", "3727", "5007"]);
     assert_eq!(values(&table("NGC1,,\nNGC2,2.5,3\nNGC3,1,2\n"), "col2"), "NaN 2.5 1");
     assert_eq!(values(&table("NGC1,nan,nan\nNGC2,2.5,3\nNGC3,1,2\n"), "col2"), "NaN 2.5 1");
     assert_eq!(values(&table("name,x,y\nNGC1,,\nNGC2,2.5,3\nNGC3,1,2\n"), "x"), "NaN 2.5 1");
@@ -72,7 +78,10 @@ fn a_file_with_no_header_has_numbered_columns_and_loses_no_row() {
 #[test]
 fn doubtful_files_are_refused_with_the_line_and_the_cause() {
     let cases = [
-        ("", "holds no table"),
+        ("", "the file is empty"),
+        ("# x\n", "holds no table"),
+        ("n,x\n1,2\n2,3\nTotal,5\n", "line 4: this looks like a row of totals"),
+        ("x;y\n1.234;4\n", "its point may mark thousands"),
         (
             "x,y\n1,2\n3,4\n5",
             "line 4: the row has 1 cells but the table has 2 columns; the file seems to be cut short",

@@ -14,6 +14,9 @@ use crate::cells::{BadCell, number};
 use crate::table::{Chunk, Pick};
 use crate::{Error, Kind, Place, Result};
 
+const AMBIGUOUS: &str =
+    "a clear number (with semicolons or decimal commas, its point may mark thousands)";
+
 enum Builder {
     /// Numbers are parsed on the spot, since they are most of the work.
     Numbers(Vec<f64>),
@@ -55,7 +58,10 @@ impl TextTable {
             if record.ending != Ending::OpenQuote && !self.is_row(record, &cells) {
                 continue;
             }
-            if cells.len() != self.width || record.ending == Ending::OpenQuote {
+            if cells.len() != self.width
+                || record.ending == Ending::OpenQuote
+                || self.is_totals(&cells)
+            {
                 if let Some(problem) = self.misfit(record, &cells) {
                     return Err(Error::MalformedLine {
                         path: self.source.path.clone(),
@@ -114,10 +120,21 @@ impl TextTable {
         !cells.iter().all(Cell::is_blank) || self.strict && cells.len() > 1
     }
 
-    /// Why a record of the wrong width cannot be read, if it cannot.
+    /// A spreadsheet's sums would pass for one very large galaxy.
+    #[inline]
+    fn is_totals(&self, cells: &[Cell]) -> bool {
+        !self.strict && matches!(cells, [Cell { raw: b"Total" | b"TOTAL", quoted: false }, _, ..])
+    }
+
+    /// Why an unusual record cannot be read, if it cannot.
     fn misfit(&self, record: Record, cells: &[Cell]) -> Option<String> {
         let advice = if record.ending == Ending::OpenQuote {
             return Some("a quote opens and never closes; the file may be cut short".to_owned());
+        } else if self.is_totals(cells) {
+            return Some(
+                "this looks like a row of totals; delete it, or put its first cell in quotes"
+                    .to_owned(),
+            );
         } else if cells.len() > self.width {
             cells[self.width..]
                 .iter()
@@ -143,7 +160,7 @@ impl TextTable {
             return number(cell).ok_or("a number");
         }
         if could_be_thousands(cell, b'.') {
-            return Err("a clear number in a file with decimal commas");
+            return Err(AMBIGUOUS);
         }
         number(&with_point(cell)).ok_or("a number")
     }
@@ -155,6 +172,9 @@ impl TextTable {
         texts: &mut StringBuilder,
     ) -> Result<(), &'static str> {
         let mut bytes = cell.bytes();
+        if self.layout.decimal_comma && could_be_thousands(&bytes, b'.') {
+            return Err(AMBIGUOUS);
+        }
         if self.layout.decimal_comma && bytes.contains(&b',') && self.number(&bytes).is_ok() {
             bytes = Cow::Owned(with_point(&bytes));
         }

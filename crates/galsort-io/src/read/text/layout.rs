@@ -41,6 +41,10 @@ impl Row<'_> {
         self.cells.iter().filter(|cell| is_number(cell)).count()
     }
 
+    fn first_cell(&self) -> Self {
+        Self { cells: self.cells[..1].to_vec(), ..*self }
+    }
+
     fn is_rule(&self) -> bool {
         self.cells.iter().all(|cell| cell.raw.iter().all(|&byte| byte == b'-'))
             && self.cells.iter().any(|cell| cell.raw.len() > 2)
@@ -50,7 +54,8 @@ impl Row<'_> {
 fn is_number(cell: &Cell) -> bool {
     let pointed: Vec<u8> =
         cell.raw.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect();
-    cell.raw.iter().any(u8::is_ascii_digit) && number(&pointed).is_some()
+    number(&pointed)
+        .is_some_and(|value| value.is_infinite() || cell.raw.iter().any(u8::is_ascii_digit))
 }
 
 fn is_word(cell: &Cell) -> bool {
@@ -123,6 +128,49 @@ fn words_over_numbers(row: &Row, body: &[Row]) -> (usize, usize) {
     (above.len(), above.iter().filter(|(_, cell)| is_word(cell)).count())
 }
 
+fn is_header(row: &Row, body: &[Row]) -> bool {
+    let (numeric, words) = words_over_numbers(row, body);
+    if words > 0 {
+        // `id,3727,5007` is a header, but `12,0.5,#DIV/0!` is a row with a bad cell.
+        return words > row.numbers()
+            || is_word(&row.cells[0]) && words_over_numbers(&row.first_cell(), body).1 > 0;
+    }
+    // `NGC1,,` is a row with gaps, but `,name` is a header with an unnamed index.
+    (numeric == 0 || row.cells[0].raw.is_empty())
+        && row.numbers() == 0
+        && row.cells.iter().any(is_word)
+}
+
+/// How many of the rows are text above the table. The last never is.
+fn count_titles(rows: &[Row], separator: u8) -> usize {
+    let (usual, _) = commonest(rows.iter().map(Row::filled));
+    let misfits = |row: &Row| {
+        2 * row.numbers() < row.filled()
+            && (row.cells.len() < usual || separator == WHITESPACE && row.cells.len() > usual)
+    };
+    let is_padded = |row: &Row| usual > 1 && row.filled() == 1 && row.numbers() == 0;
+    let count = |is_title: &dyn Fn(&Row) -> bool| {
+        rows[..rows.len() - 1].iter().take_while(|row| is_title(row)).count()
+    };
+    let mut titles = count(&|row| misfits(row) || is_padded(row));
+    // A title padded with separators looks like a row with gaps, unless a header or numbers stand below it.
+    if !is_header(&rows[titles], &rows[titles + 1..]) {
+        let body = &rows[titles..];
+        titles =
+            count(&|row| misfits(row) || is_padded(row) && words_over_numbers(row, body).1 > 0);
+    }
+    // Names of groups of columns, with gaps, above the names of the columns.
+    if let [groups, names, body @ ..] = &rows[titles..]
+        && groups.numbers() == 0
+        && groups.cells.iter().take(usual).skip(1).any(|cell| cell.raw.is_empty())
+        && names.cells.iter().take(usual).all(is_word)
+        && words_over_numbers(names, body).1 > 0
+    {
+        titles += 1;
+    }
+    titles
+}
+
 fn texts(source: &Source, cells: &[Cell]) -> Result<Vec<String>> {
     let text = |cell: &Cell| match str::from_utf8(&cell.bytes()) {
         Ok(text) => Ok(unguard(text).trim().to_owned()),
@@ -146,19 +194,26 @@ fn commented_header(above: &[u8], separator: u8, width: usize) -> Option<Vec<Cel
         .map(|row| row.cells)
 }
 
+/// Semicolons go with decimal commas, unless some number shows otherwise.
 fn uses_decimal_comma(body: &[Row], separator: u8) -> bool {
-    let with = |mark: u8| {
-        body.iter()
-            .flat_map(|row| &row.cells)
-            .filter(move |cell| cell.raw.contains(&mark) && is_number(cell))
+    let is_decimal_mark = |mark: u8| {
+        let mut cells = body.iter().flat_map(|row| &row.cells);
+        cells.any(|cell| {
+            cell.raw.contains(&mark) && is_number(cell) && !could_be_thousands(cell.raw, mark)
+        })
     };
-    with(b',').any(|cell| !could_be_thousands(cell.raw, b','))
-        && (separator != b',' || with(b'.').next().is_none())
-        || separator == b';' && with(b'.').next().is_none()
+    match separator {
+        b';' => is_decimal_mark(b',') || !is_decimal_mark(b'.'),
+        b',' => is_decimal_mark(b',') && !is_decimal_mark(b'.'),
+        _ => is_decimal_mark(b','),
+    }
 }
 
 pub(super) fn detect(source: &Source) -> Result<(Layout, Headings)> {
     let text = &source.text_start(limits::HEADER_BYTES)?[..];
+    if text.is_empty() {
+        return Err(source.malformed("the file is empty"));
+    }
     let (separator, from) = match text {
         [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] => (*separator, 5),
         _ => (
@@ -176,37 +231,21 @@ pub(super) fn detect(source: &Source) -> Result<(Layout, Headings)> {
                 source.over_limit(limits::HEADER_BYTES, "bytes up to the end of the first row")
             }
             _ => source.malformed(
-                "it holds no table: it is empty, all comments, or inside a quote that never closes",
+                "it holds no table: it is all blank, comments, or inside a quote that never closes",
             ),
         });
     }
     let line_of = |row: &Row| count_lines(&text[..row.start]) + 1;
     let mut choices = Vec::new();
 
-    let (usual, _) = commonest(rows.iter().map(Row::filled));
-    let is_header = |i: usize| {
-        let (row, (numeric, words)) = (&rows[i], words_over_numbers(&rows[i], &rows[i + 1..]));
-        // `NGC1,,` is a row with gaps, but `,name` is a header with an unnamed index.
-        let has_gaps = numeric > 0 && !row.cells[0].raw.is_empty();
-        words > 0 || !has_gaps && row.numbers() == 0 && row.cells.iter().any(is_word)
-    };
-    let count_titles = |padded: bool| {
-        let is_title = |row: &&Row| {
-            let misfit =
-                row.cells.len() < usual || separator == WHITESPACE && row.cells.len() > usual;
-            2 * row.numbers() < row.filled() && (misfit || padded && row.filled() == 1 && usual > 1)
-        };
-        rows[..rows.len() - 1].iter().take_while(is_title).count()
-    };
-    // A title padded with separators looks like a row with gaps, unless a header follows.
-    let titles = count_titles(is_header(count_titles(true)));
+    let titles = count_titles(&rows, separator);
     let (first, mut body) = (&rows[titles], &rows[titles + 1..]);
     if titles > 0 {
         choices.push(format!("the text above line {} is taken for a title", line_of(first)));
     }
 
     let mut units = Vec::new();
-    let (names, offset) = if is_header(titles) {
+    let (names, offset) = if is_header(first, body) {
         if first.numbers() > 0 {
             choices.push(format!(
                 "line {} is taken for the header, though it holds numbers",
@@ -219,7 +258,12 @@ pub(super) fn detect(source: &Source) -> Result<(Layout, Headings)> {
             && !second.is_rule()
         {
             let (numeric, words) = words_over_numbers(second, rest);
-            if rest.first().is_some_and(Row::is_rule) || words > 0 && 2 * words >= numeric {
+            let no_units = second.filled() > 0
+                && second.cells.iter().all(|cell| matches!(cell.raw, b"" | b"-") && !cell.quoted);
+            if no_units
+                || rest.first().is_some_and(Row::is_rule)
+                || words > 0 && 2 * words >= numeric
+            {
                 choices.push(format!("line {} is taken for units", line_of(second)));
                 (units, offset, body) = (texts(source, &second.cells)?, second.end, rest);
             }
