@@ -59,10 +59,16 @@ fn bind_errors(
     Ok(sigmas)
 }
 
+/// glibc hands freed memory back to the system until it has seen a large block freed. A scan would then
+/// fault in every batch afresh, which doubles its time. The block is never touched, so it costs nothing.
+fn keep_freed_buffers() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(24 << 20)));
+}
+
 impl Selection {
     pub(crate) fn new(table: Arc<dyn Table>, query: &Query) -> Result<Self> {
-        let columns = table.columns();
-        let values: Vec<_> = query
+        keep_freed_buffers();
+ let columns = table.columns(); let values: Vec<_> = query
             .values
             .iter()
             .map(|value| Program::bind(value, columns))

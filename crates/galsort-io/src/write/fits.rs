@@ -158,10 +158,9 @@ impl Slots<'_> {
         null: [u8; N],
         bytes: impl Fn(T) -> [u8; N],
     ) -> bool {
-        let mut clash = false;
-        for (i, (row, &value)) in self.block.chunks_exact_mut(self.stride).zip(values).enumerate() {
+        let mut seen = false; for (row, &value) in self.block.chunks_exact_mut(self.stride).zip(values) {
             row[self.offset..self.offset + N].copy_from_slice(&bytes(value));
-            clash |= bytes(value) == null && array.is_valid(i);
+            seen |= bytes(value) == null;
         }
         for row in array
             .nulls()
@@ -170,9 +169,7 @@ impl Slots<'_> {
         {
             self.block[row * self.stride + self.offset..][..N].copy_from_slice(&null);
         }
-        clash
-    }
-}
+        seen && values.iter().enumerate().any(|(row, &value)| bytes(value) == null && array.is_valid(row)) } }
 
 fn encode(columns: &[ArrayRef], schema: &SchemaRef, widths: &[usize]) -> Result<Vec<u8>> {
     let stride: usize = widths.iter().sum();

@@ -29,7 +29,7 @@ pub enum Format {
     Ecsv,
     /// A FITS binary table.
     Fits,
-    /// Parquet, compressed with Snappy.
+    /// Parquet.
     Parquet,
 }
 
@@ -210,7 +210,13 @@ impl<'a> Values<'a> {
 
 /// The bytes in the longest text.
 fn longest_text(texts: &arrow_array::StringArray) -> usize {
-    texts.iter().flatten().map(str::len).max().unwrap_or(0)
+    match arrow_array::Array::null_count(texts) {
+        0 => texts
+            .value_offsets()
+            .windows(2)
+            .fold(0, |longest, ends| (ends[1] - ends[0]).max(longest)) as usize,
+        _ => texts.iter().flatten().map(str::len).max().unwrap_or(0),
+    }
 }
 
 /// Encodes slices of the rows on all threads, and hands the results to `write` in order.

@@ -12,7 +12,7 @@ use parquet::arrow::arrow_writer::{
     ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, ArrowWriterOptions,
     compute_leaves,
 };
-use parquet::basic::Compression;
+use parquet::basic::{Compression, Encoding};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
@@ -87,15 +87,21 @@ fn encode(
 
 impl ParquetSink {
     pub(super) fn new(file: File, path: &Path, schema: SchemaRef) -> Result<Self> {
+        // Dictionaries cost more time than they save space here, and measurements do not compress.
         let mut properties = WriterProperties::builder()
-            .set_compression(Compression::SNAPPY)
+            .set_dictionary_enabled(false)
             .set_statistics_enabled(EnabledStatistics::Chunk);
-        // Ids and measurements seldom repeat, so a dictionary would only cost time.
-        for field in schema.fields().iter().filter(|field| {
-            field.data_type().is_floating() || field.data_type().primitive_width() == Some(8)
-        }) {
-            properties =
-                properties.set_column_dictionary_enabled(field.name().as_str().into(), false);
+        for field in schema.fields() {
+            let column = || field.name().as_str().into();
+            properties = match field.data_type() {
+                DataType::Utf8 => properties
+                    .set_column_compression(column(), Compression::SNAPPY)
+                    .set_column_statistics_enabled(column(), EnabledStatistics::None),
+                integer if integer.is_integer() => {
+                    properties.set_column_encoding(column(), Encoding::DELTA_BINARY_PACKED)
+                }
+                _ => properties,
+            };
         }
         // With an Arrow schema in the file, pyarrow would hide the metadata that is added at the end.
         let options = ArrowWriterOptions::new()
