@@ -96,6 +96,16 @@ fn extract(array: &ArrayRef, element: Option<usize>, kind: Kind) -> Result<Array
         }
         _ => array,
     };
+    let values = match values.data_type() {
+        // Some writers store text as bytes; other bytes must not keep the rest of the table from being read.
+        DataType::Binary | DataType::LargeBinary | DataType::BinaryView => {
+            let bytes = arrow_cast::cast(values, &DataType::Binary)?;
+            let texts =
+                bytes.as_binary::<i32>().iter().map(|bytes| bytes.map(String::from_utf8_lossy));
+            &(std::sync::Arc::new(texts.collect::<arrow_array::StringArray>()) as ArrayRef)
+        }
+        _ => values,
+    };
     let strictly = arrow_cast::CastOptions { safe: false, ..Default::default() };
     let values = arrow_cast::cast_with_options(values, &kind.data_type(), &strictly)?;
     match values.as_string_opt::<i32>() {

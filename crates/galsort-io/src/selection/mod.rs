@@ -68,7 +68,8 @@ fn keep_freed_buffers() {
 impl Selection {
     pub(crate) fn new(table: Arc<dyn Table>, query: &Query) -> Result<Self> {
         keep_freed_buffers();
- let columns = table.columns(); let values: Vec<_> = query
+        let columns = table.columns();
+        let values: Vec<_> = query
             .values
             .iter()
             .map(|value| Program::bind(value, columns))

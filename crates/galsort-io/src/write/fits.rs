@@ -158,7 +158,8 @@ impl Slots<'_> {
         null: [u8; N],
         bytes: impl Fn(T) -> [u8; N],
     ) -> bool {
-        let mut seen = false; for (row, &value) in self.block.chunks_exact_mut(self.stride).zip(values) {
+        let mut seen = false;
+        for (row, &value) in self.block.chunks_exact_mut(self.stride).zip(values) {
             row[self.offset..self.offset + N].copy_from_slice(&bytes(value));
             seen |= bytes(value) == null;
         }
@@ -169,7 +170,12 @@ impl Slots<'_> {
         {
             self.block[row * self.stride + self.offset..][..N].copy_from_slice(&null);
         }
-        seen && values.iter().enumerate().any(|(row, &value)| bytes(value) == null && array.is_valid(row)) } }
+        seen && values
+            .iter()
+            .enumerate()
+            .any(|(row, &value)| bytes(value) == null && array.is_valid(row))
+    }
+}
 
 fn encode(columns: &[ArrayRef], schema: &SchemaRef, widths: &[usize]) -> Result<Vec<u8>> {
     let stride: usize = widths.iter().sum();

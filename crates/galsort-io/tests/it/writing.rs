@@ -108,6 +108,35 @@ fn bytes_depend_on_neither_batches_nor_threads() {
 }
 
 #[test]
+fn parquet_from_other_writers_has_vectors_categories_and_bytes() {
+    let vectors = [Some([Some(1.0), None]), None, Some([Some(3.0), Some(4.0)])];
+    let columns = batch(vec![
+        (
+            "v",
+            Some("mag"),
+            Arc::new(FixedSizeListArray::from_iter_primitive::<types::Float32Type, _, _>(
+                vectors, 2,
+            )),
+        ),
+        (
+            "kind",
+            None,
+            Arc::new(DictionaryArray::<types::Int8Type>::from_iter([Some("a"), None, Some("b")])),
+        ),
+        ("bytes", None, Arc::new(BinaryArray::from_vec(vec![b"\xff", b"id", b""]))),
+        ("date", None, Arc::new(Date32Array::from(vec![1, 2, 3]))),
+    ]);
+    let mut writer =
+        parquet::arrow::ArrowWriter::try_new(Vec::new(), columns.schema(), None).unwrap();
+    writer.write(&columns).unwrap();
+    let catalogue = table(writer.into_inner().unwrap());
+    let read = ["v[0]", "v[1]", "kind", "bytes"].map(|name| carried(&catalogue, name));
+    assert_eq!(read, ["1.0|~|3.0", "~|~|4.0", "a|~|b", "\u{fffd}|id|~"]);
+    assert_eq!(catalogue.column("v[1]").unwrap().unit.as_deref(), Some("mag"));
+    assert!(lines(&catalogue.notices()).contains("skipped date"));
+}
+
+#[test]
 fn a_spreadsheet_runs_no_cell_of_a_csv() {
     let cells = StringArray::from(vec!["=1+1", "@x", "-2+3", "+A1", "-2.5", "'=y", "'plain"]);
     let csv = written(&batch(vec![("=name", None, Arc::new(cells))]), Format::Csv);

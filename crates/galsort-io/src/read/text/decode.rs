@@ -155,9 +155,15 @@ impl TextTable {
     }
 
     #[inline]
-fn number(&self, cell: &[u8]) -> Result<f64, &'static str> { if self.layout.decimal_comma { Self::comma_number(cell) } else { number(cell).ok_or("a number") } }
+    fn number(&self, cell: &[u8]) -> Result<f64, &'static str> {
+        if self.layout.decimal_comma {
+            Self::comma_number(cell)
+        } else {
+            number(cell).ok_or("a number")
+        }
+    }
 
-fn comma_number(cell: &[u8]) -> Result<f64, &'static str> {
+    fn comma_number(cell: &[u8]) -> Result<f64, &'static str> {
         if could_be_thousands(cell, b'.') {
             return Err(AMBIGUOUS);
         }
