@@ -87,7 +87,7 @@ impl FisherEm {
         source: &impl RowSource,
         monitor: &dyn Monitor,
     ) -> Result<Vec<Vec<u16>>, Error> {
-        self.check(source)?;
+        self.check_input(source)?;
         let kmeans = KMeans { starts: 3 * self.starts, seed: self.seed, ..KMeans::new(self.k) };
         let fit = kmeans.fit(&source.sample(), &OnlyCancel(monitor))?;
         let mut distinct: Vec<(&KMeansModel, f64)> = vec![(&fit.model, fit.record.inertia)];
@@ -116,7 +116,7 @@ impl FisherEm {
         partitions: &[Vec<u16>],
         monitor: &dyn Monitor,
     ) -> Result<FemFit, Error> {
-        self.check(source)?;
+        self.check_input(source)?;
         let (problem, origin) = self.problem(source)?;
         let Self { guard, max_iterations, tolerance, .. } = *self;
         let climb = Climb { problem: &problem, guard, max_iterations, tolerance, monitor };
@@ -197,7 +197,8 @@ impl FisherEm {
         Ok((problem, origin))
     }
 
-    fn check(&self, source: &impl RowSource) -> Result<(), Error> {
+    /// Checks that every setting is in range.
+    pub fn check(&self) -> Result<(), Error> {
         let Self { k, starts, max_iterations, tolerance, floor, .. } = *self;
         MathError::check_setting("k", k as f64, "from 2 to 1000", (2..=MOST_CLASSES).contains(&k))?;
         MathError::check_setting(
@@ -220,6 +221,11 @@ impl FisherEm {
             "from 0 to 1e30",
             (0.0..=1e30).contains(&floor),
         )?;
+        Ok(())
+    }
+
+    fn check_input(&self, source: &impl RowSource) -> Result<(), Error> {
+        self.check()?;
         if source.sample().precision().is_some() { Err(Error::IncompleteRows) } else { Ok(()) }
     }
 }

@@ -81,11 +81,8 @@ impl KMeans {
         })
     }
 
-    fn lloyd<'a>(
-        &self,
-        source: &impl RowSource,
-        monitor: &'a dyn Monitor,
-    ) -> Result<Lloyd<'a>, Error> {
+    /// Checks that every setting is in range.
+    pub fn check(&self) -> Result<(), Error> {
         check_classes(self.k)?;
         let (starts, tolerance) = (self.starts, self.tolerance);
         MathError::check_setting(
@@ -95,6 +92,15 @@ impl KMeans {
             (1..=100_000).contains(&starts),
         )?;
         MathError::check_setting("tolerance", tolerance, "0 or more", tolerance >= 0.0)?;
+        Ok(())
+    }
+
+    fn lloyd<'a>(
+        &self,
+        source: &impl RowSource,
+        monitor: &'a dyn Monitor,
+    ) -> Result<Lloyd<'a>, Error> {
+        self.check()?;
         let spread = Spread::of(&source.sample())?;
         let mean_variance = spread.variance().iter().sum::<f64>() / spread.mean().len() as f64;
         Ok(Lloyd {

@@ -54,12 +54,15 @@ impl SomFit {
 }
 
 impl Som {
+    /// More epochs than this gain next to nothing.
+    pub const DEFAULT_EPOCHS: usize = 50;
+
     /// 50 batch epochs, with sigma falling from a quarter of the longer side to 1.
     pub fn new(grid: Grid) -> Self {
         let widest = (grid.width().max(grid.height()) as f64 / 4.0).max(1.0);
         Self {
             grid,
-            epochs: 50,
+            epochs: Self::DEFAULT_EPOCHS,
             rule: Rule::Batch,
             start: Start::Pca,
             sigma: [widest, 1.0],
@@ -84,7 +87,7 @@ impl Som {
         codebook: &Matrix,
         monitor: &dyn Monitor,
     ) -> Result<SomFit, Error> {
-        self.check(source, codebook)?;
+        self.check_input(source, codebook)?;
         // Inside the pool, an epoch hands out its work without waking a sleeping caller each time.
         rayon::scope(|_| self.train(source, codebook, monitor))
     }
@@ -127,9 +130,8 @@ impl Som {
         Ok(SomFit { model, curve, hits: survey.hits })
     }
 
-    fn check(&self, source: &impl RowSource, codebook: &Matrix) -> Result<(), Error> {
-        MathError::check_shape("cells", self.grid.cells(), codebook.rows())?;
-        MathError::check_shape("features", codebook.columns(), source.sample().features())?;
+    /// Checks that every setting is in range.
+    pub fn check(&self) -> Result<(), Error> {
         MathError::check_setting("epochs", self.epochs as f64, "at least 1", self.epochs > 0)?;
         for sigma in self.sigma {
             MathError::check_setting(
@@ -147,6 +149,13 @@ impl Som {
                 (1e-9..=1.0).contains(&rate),
             )?;
         }
+        Ok(())
+    }
+
+    fn check_input(&self, source: &impl RowSource, codebook: &Matrix) -> Result<(), Error> {
+        MathError::check_shape("cells", self.grid.cells(), codebook.rows())?;
+        MathError::check_shape("features", codebook.columns(), source.sample().features())?;
+        self.check()?;
         if source.sample().total_weight() == 0.0 {
             return Err(MathError::Empty("rows with weight").into());
         }

@@ -78,7 +78,8 @@ impl<const TWO: bool> Search<'_, TWO> {
         for (found, row) in self.found.iter_mut().zip(self.rows.iter()) {
             let order = &self.tree.order;
             *found = match (order.get(found.index as usize), order.get(found.runner_up as usize)) {
-                (Some(&index), Some(&runner_up)) => {
+                // A row with no feature at all was searched with stand-in weights.
+                (Some(&index), Some(&runner_up)) if (0..axes).any(|j| !WEIGHTED || row.has(j)) => {
                     let distance = squared_distance(row, self.centres.row(index as usize)).sqrt();
                     Nearest { index, runner_up, distance }
                 }
