@@ -105,7 +105,7 @@ impl KMeans {
         let mean_variance = spread.variance().iter().sum::<f64>() / spread.mean().len() as f64;
         Ok(Lloyd {
             mean: spread.mean().to_vec(),
-            least_shift: tolerance * mean_variance,
+            least_shift: self.tolerance * mean_variance,
             max_iterations: self.max_iterations,
             monitor,
         })
