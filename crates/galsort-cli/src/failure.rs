@@ -2,7 +2,10 @@
 
 use std::io;
 
-use crate::terminal;
+use crate::{progress, terminal};
+
+/// The exit code that shells expect after Ctrl-C.
+pub(crate) const INTERRUPTED: u8 = 130;
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -15,6 +18,8 @@ pub(crate) enum Failure {
     Run(#[from] galsort::Error),
     #[error("cannot write to standard output: {0}")]
     Stdout(io::Error),
+    #[error("cannot start the threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
 }
 
 impl From<galsort::io::Error> for Failure {
@@ -26,6 +31,10 @@ impl From<galsort::io::Error> for Failure {
 impl Failure {
     /// Prints the one line that says what went wrong, and returns the exit code.
     pub(crate) fn report(&self) -> u8 {
+        if progress::was_interrupted() {
+            terminal::tell("error", "interrupted; nothing was written");
+            return INTERRUPTED;
+        }
         terminal::tell("error", self);
         if matches!(self, Self::Usage(_)) { 2 } else { 1 }
     }

@@ -6,8 +6,12 @@
 //! assert_eq!(galsort_cli::run(["galsort", "no-such-command"]), 2);
 //! ```
 
+mod account;
 mod commands;
 mod failure;
+mod fit_args;
+mod layout;
+mod progress;
 mod table_args;
 mod terminal;
 
@@ -21,12 +25,25 @@ use clap::Parser;
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
+    /// The number of threads, which has no effect on the results [default: one per core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096), help_heading = "Run")]
+    threads: Option<u16>,
 }
 
-/// Runs a command line, the program's name first. Returns 0 on success, 1 on a failed run and 2 on wrong usage.
+impl Cli {
+    fn run(self) -> failure::Result {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.map_or(0, usize::from))
+            .build()?;
+        pool.install(|| self.command.run())
+    }
+}
+
+/// Runs a command line, the program's name first. Returns 0 on success, 1 on a failed run, 2 on wrong usage
+/// and 130 if it was interrupted.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     match Cli::try_parse_from(args) {
-        Ok(cli) => cli.command.run().map_or_else(|failure| failure.report(), |()| 0),
+        Ok(cli) => cli.run().map_or_else(|failure| failure.report(), |()| 0),
         Err(usage) => {
             // If even this cannot be printed, the exit code is all that is left to give.
             let _ = usage.print();

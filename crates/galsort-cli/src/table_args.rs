@@ -52,7 +52,6 @@ impl SourceArgs {
 
 /// The input of a command that writes one row for each row that it reads.
 #[derive(Debug, clap::Args)]
-#[allow(dead_code, reason = "for the commands that write rows")]
 pub(crate) struct TableArgs {
     #[command(flatten)]
     source: SourceArgs,
@@ -68,7 +67,6 @@ pub(crate) struct TableArgs {
 }
 
 impl TableArgs {
-    #[allow(dead_code, reason = "for the commands that write rows")]
     pub(crate) fn into_input(self) -> Result<Input> {
         Ok(Input {
             id: self.id,

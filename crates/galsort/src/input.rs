@@ -6,6 +6,7 @@ use galsort_io::{Catalogue, Expression, NullPolicy, Query};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::demo::{SAMPLE_CSV, SAMPLE_TABLE};
 
 /// The tables of a run: the `[input]` section of a recipe.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -47,7 +48,10 @@ impl Input {
     ///
     /// The catalogue holds its [notices](Catalogue::notices); those of a selection from it include them.
     pub fn open(&self) -> Result<Catalogue> {
-        let mut catalogue = Catalogue::open(&self.tables)?;
+        let mut catalogue = match &self.tables[..] {
+            [table] if table == SAMPLE_TABLE => Catalogue::from_bytes(SAMPLE_TABLE, SAMPLE_CSV)?,
+            tables => Catalogue::open(tables)?,
+        };
         for join in &self.joins {
             catalogue = catalogue.join(
                 Catalogue::open(&[&join.table])?,
@@ -76,6 +80,9 @@ impl Input {
 
 /// A path that is relative to the folder `from`, made relative to the folder `to`.
 pub(crate) fn rebased(path: &Path, from: &Path, to: &Path) -> PathBuf {
+    if path == SAMPLE_TABLE {
+        return path.to_owned();
+    }
     let whole = from.join(path);
     let (Some(folder), Some(name), false) = (whole.parent(), whole.file_name(), path.is_absolute())
     else {

@@ -1,21 +1,62 @@
 //! Unsupervised galaxy classification: a survey catalogue in, classes and evidence out.
 //!
-//! ```
-//! use galsort::Input;
-//! use galsort::io::{Catalogue, Query};
+//! A [`Recipe`] says which tables to read, which features to form and which models to fit. Running it
+//! writes labels, [`Model`] files and a [`Summary`]; [`Assign`] applies a model to other tables. The
+//! crates that do the work are re-exported, and each can be used alone.
 //!
-//! let input = Input { filter: Some("z < 0.1".parse()?), ..Input::default() };
-//! let catalogue = Catalogue::from_bytes("demo.csv", "z,g,r\n0.05,18.5,17.75\n0.2,19,18\n")?;
-//! let rows = catalogue.select(&Query { values: vec!["g - r".parse()?], ..input.query() })?.collect()?;
-//! assert_eq!(rows.values[0], [0.75, 1.0]);
-//! assert_eq!(rows.passes, [Some(true), Some(false)]);
-//! # Ok::<(), galsort::Error>(())
+//! ```
+//! use galsort::{Recipe, math::Silent};
+//!
+//! let mut recipe = Recipe::parse(
+//!     r#"
+//!     input.tables = ["galsort:sdss"]
+//!     features.values = ["M_u - M_r", "logmstar"]
+//!     kmeans = { k = 2, starts = 5 }
+//!     output.report = false
+//!     "#,
+//!     "example".as_ref(),
+//! )?;
+//! # let folder = tempfile::tempdir()?;
+//! recipe.output.dir = folder.path().join("run");
+//! let outcome = recipe.run(&Silent)?;
+//! assert_eq!(outcome.summary.rows.counts.read, 10_000);
+//! let centres = outcome.models[0].centres();
+//! assert!(centres[0][0] > centres[1][0], "class 1 is the redder");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod assign;
+mod demo;
 mod error;
+mod features;
 mod input;
+mod labels;
+mod model;
+mod observer;
+mod recipe;
+mod run;
+mod store;
+pub mod summary;
 
+pub use galsort_fem as fem;
 pub use galsort_io as io;
+pub use galsort_kmeans as kmeans;
+pub use galsort_math as math;
+pub use galsort_som as som;
 
+pub use assign::Assign;
+pub use demo::SAMPLE_TABLE;
 pub use error::{Error, Result};
+pub use features::{Features, MOST_FEATURES};
 pub use input::{Input, Join};
+pub use labels::RowCounts;
+pub use model::{Method, Model, Preprocessing, Secure};
+pub use observer::Observer;
+pub use recipe::{
+    Bytes, ClassCounts, FemStep, KMeansStep, MapSize, Output, Recipe, SomStep, Variants,
+};
+pub use run::Outcome;
+pub use store::SAMPLE_ROWS;
+pub use summary::Summary;
+
+pub(crate) use features::Status;

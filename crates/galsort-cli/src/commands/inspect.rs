@@ -1,10 +1,11 @@
 //! `galsort inspect`.
 
 use galsort::io::{ColumnSummary, Kind, Notice, Summary};
+use galsort::{Input, Model};
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::table_args::SourceArgs;
-use crate::terminal;
+use crate::{account, layout, terminal};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -17,6 +18,19 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result {
     let input = args.source.into_input()?;
+    if let Some(path) = input.tables.iter().find(|path| Model::is_file(path)) {
+        if input != (Input { tables: vec![path.clone()], ..Input::default() }) {
+            return Err(Failure::Usage(
+                "a model is inspected alone, without the options for tables".to_owned(),
+            ));
+        }
+        let model = Model::open(path)?;
+        return terminal::print(if args.json {
+            format!("{:#}", model.to_json())
+        } else {
+            account::of_model(&model)
+        });
+    }
     let summary = input.open()?.inspect(&input.nulls)?;
     if args.json {
         return terminal::print(format_args!("{:#}", serde_json::json!(summary)));
@@ -32,30 +46,19 @@ pub(crate) fn run(args: Args) -> Result {
 fn describe(summary: &Summary) -> String {
     let heading =
         ["column", "type", "unit", "missing", "min", "max", "sentinels"].map(str::to_owned);
-    let lines: Vec<[String; 7]> =
-        std::iter::once(heading).chain(summary.columns.iter().map(cells)).collect();
-    let widths: [usize; 7] = std::array::from_fn(|i| {
-        lines.iter().map(|line| line[i].chars().count()).max().unwrap_or(0).min(60)
-    });
-    let mut text = format!("{} rows, {} columns\n", summary.rows, summary.columns.len());
-    for line in &lines {
-        let padded = line.iter().zip(widths).enumerate().map(|(i, (cell, width))| match i {
-            3..=5 => format!("{cell:>width$}  "),
-            _ => format!("{cell:<width$}  "),
-        });
-        text += "\n";
-        text += padded.collect::<String>().trim_end();
-    }
-    text
+    let lines: Vec<Vec<String>> =
+        std::iter::once(heading).chain(summary.columns.iter().map(cells)).map(Vec::from).collect();
+    let listing = layout::columns(&lines, |column| (3..=5).contains(&column));
+    format!("{} rows, {} columns\n\n{listing}", summary.rows, summary.columns.len())
 }
 
 fn cells(column: &ColumnSummary) -> [String; 7] {
     let extreme =
         |value: Option<f64>| value.map_or(String::new(), |value| short(value, column.kind));
     [
-        terminal::plain(&column.name),
+        column.name.clone(),
         column.kind.name().to_owned(),
-        terminal::plain(column.unit.as_deref().unwrap_or_default()),
+        column.unit.clone().unwrap_or_default(),
         column.nulls.to_string(),
         extreme(column.min),
         extreme(column.max),

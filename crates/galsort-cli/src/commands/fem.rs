@@ -1,0 +1,78 @@
+//! `galsort fem`.
+
+use galsort::fem::{FisherStep, Guard};
+use galsort::{ClassCounts, FemStep, Secure, Variants};
+
+use crate::failure::Result;
+use crate::fit_args::{FitArgs, pair, word};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The numbers of classes: 12, 2..13 or 2,3,5
+    #[arg(short, value_name = "K", default_value = "2..13")]
+    k: ClassCounts,
+    /// all, or some of DkBk,DkB,DBk,DB,AkjBk,AkjB,AkBk,AkB,AjBk,AjB,ABk,AB
+    #[arg(long, default_value = "DBk")]
+    model: Variants,
+    /// Label the rows with this number of classes, in place of galsort's choice
+    #[arg(long, value_name = "K")]
+    select: Option<usize>,
+    /// The most starts of each fit
+    #[arg(long, value_name = "N", default_value_t = FemStep::default().starts)]
+    starts: usize,
+    /// How the subspace is found: orthogonal or svd
+    #[arg(long, value_name = "STEP", default_value = "orthogonal", value_parser = word::<FisherStep>)]
+    f_step: FisherStep,
+    /// The most dimensions of the subspace [default: one less than the classes or the features]
+    #[arg(long, value_name = "D")]
+    dimension: Option<usize>,
+    /// When to keep the likelihood from falling: auto, always or never
+    #[arg(long, value_name = "WHEN", default_value = "auto", value_parser = word::<Guard>)]
+    guard: Guard,
+    /// The most cycles of a start
+    #[arg(long, value_name = "N", default_value_t = FemStep::default().max_iterations)]
+    max_iterations: usize,
+    /// End a start when the log-likelihood changes by less than this per row, twice running
+    #[arg(long, default_value_t = FemStep::default().tolerance)]
+    tolerance: f64,
+    /// The least standard deviation of a class in any direction, in scaled units
+    #[arg(long, value_name = "SIGMA", default_value_t = FemStep::default().floor)]
+    floor: f64,
+    /// A secure member's first probability is over FIRST, and its second under SECOND [default: 0.5,0.45]
+    #[arg(long, value_name = "FIRST,SECOND", value_parser = pair)]
+    secure: Option<[f64; 2]>,
+    #[command(flatten)]
+    fit: FitArgs,
+}
+
+pub(crate) fn run(args: Args) -> Result {
+    let Args {
+        k,
+        model,
+        select,
+        starts,
+        f_step,
+        dimension,
+        guard,
+        max_iterations,
+        tolerance,
+        floor,
+        secure,
+        fit,
+    } = args;
+    let secure = secure.map_or_else(Secure::default, |[first, second]| Secure { first, second });
+    let step = FemStep {
+        k,
+        model,
+        select,
+        starts,
+        f_step,
+        dimension,
+        guard,
+        max_iterations,
+        tolerance,
+        floor,
+        secure,
+    };
+    fit.run(|recipe| recipe.fem = Some(step))
+}

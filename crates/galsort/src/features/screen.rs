@@ -1,0 +1,136 @@
+//! Which rows can be used, and why the others cannot.
+
+use galsort_io::Batch;
+use galsort_math::LARGEST_VALUE;
+
+use super::Features;
+use crate::store::Slab;
+
+/// Whether a row is used, or why not. [`Features::statuses`] has the words for each.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Status(pub(crate) u16);
+
+impl Status {
+    /// The row is used.
+    pub(crate) const OK: Self = Self(0);
+    const FILTERED: Self = Self(1);
+    const UNDECIDED: Self = Self(2);
+    const BAD_WEIGHT: Self = Self(3);
+    const NOTHING_MEASURED: Self = Self(4);
+    /// The reasons that concern one feature follow, three for each.
+    const FIRST_OF_FEATURES: usize = 5;
+
+    fn of_feature(feature: usize, value: f64) -> Self {
+        let kind = if value.is_nan() {
+            0
+        } else if value.abs() > LARGEST_VALUE {
+            1
+        } else {
+            2
+        };
+        Self((Self::FIRST_OF_FEATURES + 3 * feature + kind) as u16)
+    }
+}
+
+impl Features {
+    /// The words for each [`Status`], by its number.
+    pub(crate) fn statuses(&self) -> Vec<String> {
+        let general = [
+            "ok",
+            "fails the condition",
+            "a value in the condition is missing",
+            "the weight is missing or negative",
+            "every feature is missing",
+        ];
+        let of_features = self.values.iter().flat_map(|feature| {
+            [
+                format!("missing {feature}"),
+                format!("infinite {feature}"),
+                format!("no usable error for {feature}"),
+            ]
+        });
+        general.into_iter().map(str::to_owned).chain(of_features).collect()
+    }
+}
+
+/// A batch of the features' query, sorted into rows that can be used and rows that cannot.
+pub(crate) struct Screen {
+    /// One per row of the batch.
+    pub(crate) statuses: Vec<Status>,
+    /// The usable rows, not yet scaled.
+    pub(crate) usable: Slab,
+}
+
+impl Screen {
+    pub(crate) fn new(features: &Features, batch: &Batch) -> Self {
+        let p = features.values.len();
+        let by_filter = |passes: &Option<bool>| match passes {
+            Some(true) => Status::OK,
+            Some(false) => Status::FILTERED,
+            None => Status::UNDECIDED,
+        };
+        let mut statuses: Vec<Status> = batch.passes.iter().map(by_filter).collect();
+        let weights = features.weight.as_ref().map(|_| &batch.values[p]);
+        let precision_at = |j: usize, i: usize| {
+            let precision = batch.errors.get(j).map_or(1.0, |errors| errors[i].powi(-2));
+            let usable = batch.values[j][i].abs() <= LARGEST_VALUE && precision <= LARGEST_VALUE;
+            if usable { precision } else { 0.0 }
+        };
+        if features.gaps {
+            refuse(&mut statuses, |i| {
+                (0..p).all(|j| precision_at(j, i) == 0.0).then_some(Status::NOTHING_MEASURED)
+            });
+        } else {
+            for (j, values) in batch.values[..p].iter().enumerate() {
+                let all_finite =
+                    values.iter().fold(true, |all, value| all & (value.abs() <= LARGEST_VALUE));
+                if !all_finite || !batch.errors.is_empty() {
+                    refuse(&mut statuses, |i| {
+                        (precision_at(j, i) == 0.0).then(|| Status::of_feature(j, values[i]))
+                    });
+                }
+            }
+        }
+        if let Some(weights) = weights {
+            refuse(&mut statuses, |i| {
+                (!(0.0..=LARGEST_VALUE).contains(&weights[i])).then_some(Status::BAD_WEIGHT)
+            });
+        }
+
+        let rows: Vec<usize> = (0..statuses.len()).filter(|&i| statuses[i] == Status::OK).collect();
+        let mut usable = Slab::new(features);
+        usable.values = interleave(&rows, p, |j, i| batch.values[j][i]);
+        usable.weights = weights.map(|weights| rows.iter().map(|&i| weights[i]).collect());
+        if let Some(precision) = &mut usable.precision {
+            *precision = interleave(&rows, p, precision_at);
+            usable
+                .values
+                .iter_mut()
+                .zip(precision)
+                .filter(|entry| *entry.1 == 0.0)
+                .for_each(|entry| *entry.0 = 0.0);
+        }
+        Self { statuses, usable }
+    }
+}
+
+/// Gives each row that is still usable the reason, if any, for which it is not.
+fn refuse(statuses: &mut [Status], reason: impl Fn(usize) -> Option<Status>) {
+    for (i, status) in statuses.iter_mut().enumerate().filter(|(_, status)| **status == Status::OK)
+    {
+        *status = reason(i).unwrap_or(Status::OK);
+    }
+}
+
+/// `entry(feature, row)`, row after row.
+fn interleave(rows: &[usize], features: usize, entry: impl Fn(usize, usize) -> f64) -> Vec<f64> {
+    // A run of rows at a time, so that what is written stays in cache.
+    const RUN: usize = 256;
+    let mut table = vec![0.0; rows.len() * features];
+    for (table, rows) in table.chunks_mut(RUN * features).zip(rows.chunks(RUN)) {
+        for j in 0..features {
+            table.chunks_exact_mut(features).zip(rows).for_each(|(row, &i)| row[j] = entry(j, i));
+        }
+    }
+    table
+}
