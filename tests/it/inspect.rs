@@ -4,7 +4,7 @@ fn inspect(arguments: &[&str], stdout: impl Into<std::process::Stdio>) -> Output
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.csv"), "id,g\n1,18.5\n2,-99\n3,-1\n").unwrap();
     std::fs::write(folder.path().join("b.csv"), "key,z\n1,0.5\n").unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_galsort"));
+    let mut command = Command::new(crate::support::GALSORT);
     command.current_dir(&folder).arg("inspect").args(arguments).stdout(stdout).output().unwrap()
 }
 

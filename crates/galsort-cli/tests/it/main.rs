@@ -1,3 +1,0 @@
-//! Tests of the program, run as users run it.
-
-mod inspect;

@@ -1,0 +1,10 @@
+//! The galsort command, run as users run it.
+
+mod bad_input;
+mod fitting;
+mod inspect;
+mod large;
+mod messy_tables;
+mod outputs;
+mod real_data;
+mod support;

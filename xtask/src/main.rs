@@ -1,0 +1,19 @@
+//! galsort's own chores. Run them with `cargo xtask`.
+
+mod bench;
+mod places;
+
+use clap::Parser;
+
+#[derive(Debug, Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Race galsort against its peers on this machine
+    Bench(bench::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Bench(args) => bench::run(&args),
+    }
+}
