@@ -18,7 +18,7 @@ fn a_row_that_cannot_be_used_stays_in_the_labels_with_its_reason() {
         folder.run("kmeans t.csv -f 1/(g-r) --where z>0 --weight w -k 2 --no-report");
     let expected = "row,status,kmeans_class\n1,ok,1\n2,missing 1/(g-r),\n3,fails the condition,\n\
         4,a value in the condition is missing,\n5,infinite 1/(g-r),\n6,the weight is missing or negative,\n7,ok,2\n";
-    assert_eq!(folder.text(LABELS), expected);
+    assert_eq!(folder.text(LABELS).replace('"', ""), expected);
     assert!(
         notices.contains("g: 99 is a sentinel")
             && notices.contains("1 of 7 rows left out: missing"),
@@ -40,7 +40,7 @@ fn assign_applies_the_models_sentinels_and_finds_new_ones() {
     folder.run("kmeans fit.csv -f x -k 2 --no-report");
     folder.run("assign galsort-out/kmeans.model new.csv -o out.csv");
     assert_eq!(
-        folder.text("out.csv"),
+        folder.text("out.csv").replace('"', ""),
         "row,status,kmeans_class\n1,ok,1\n2,missing x,\n3,missing x,\n"
     );
 }
@@ -107,7 +107,7 @@ fn rows_with_gaps_are_classified_from_what_they_have() {
             [2.0, 1.0, 3.0].repeat(200)[..599]
         );
         assert_eq!(folder.column(LABELS, "features_used")[398..402], [2.0, 2.0, 3.0, 3.0]);
-        assert!(folder.text(LABELS).contains("\n600,every feature is missing,"));
+        assert!(folder.text(LABELS).contains("\n600,\"every feature is missing\","));
 
         folder.run(&format!("{method} {table} -k 3 -o strict"));
         assert_eq!(folder.json("strict/summary.json")["rows"]["used"], 199);
@@ -155,6 +155,6 @@ fn ids_and_carried_text_stay_as_they_were() {
     folder.run("kmeans t.csv -f x -k 2 --id id --carry status --no-report");
     assert_eq!(
         folder.text(LABELS),
-        "id,input_status,status,kmeans_class\n007,'=1+1,ok,2\n1237648720693755918,b,ok,1\n"
+        "id,input_status,status,kmeans_class\n007,\"'=1+1\",ok,2\n1237648720693755918,b,ok,1\n"
     );
 }
