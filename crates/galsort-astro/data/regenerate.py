@@ -49,9 +49,7 @@ def write_templates() -> None:
     with fits.open(KCORRECT / "templates/kcorrect-default-v4.fits") as hdus:
         wave = hdus["FLUX"].data["wave"].astype(float).ravel()
         maggies = hdus["FLUX"].data["flux"].reshape(5, -1) * wave**2 / AB_ZERO
-        rows = np.vstack(
-            [hdus["MREMAIN"].data, hdus["M300"].data, maggies.T[:TEMPLATE_PIXELS]]
-        )
+        rows = np.vstack([hdus["MREMAIN"].data, hdus["M300"].data, maggies.T[:TEMPLATE_PIXELS]])
     step = np.log(wave[-1] / wave[0]) / (len(wave) - 1)
     np.append(rows, [wave[0], step]).astype("<f4").tofile(HERE / "kcorrect.f32")
 
@@ -61,18 +59,12 @@ def write_filters() -> None:
     lines = []
     for prefix, pattern, bands in FILTER_SETS:
         for band in bands.split():
-            table = ascii_table.read(
-                KCORRECT / f"responses/{pattern.format(band)}.dat", format="fixed_width"
-            )
-            wave, first = np.unique(
-                np.asarray(table["lambda"], float), return_index=True
-            )
+            table = ascii_table.read(KCORRECT / f"responses/{pattern.format(band)}.dat", format="fixed_width")
+            wave, first = np.unique(np.asarray(table["lambda"], float), return_index=True)
             response = np.asarray(table["pass"], float)[first]
             lit = np.flatnonzero(response > 1e-4 * response.max())
             low, high = wave[max(lit[0] - 1, 0)], wave[min(lit[-1] + 1, len(wave) - 1)]
-            curve = CubicSpline(wave, response)(
-                np.linspace(low, high, FILTER_POINTS)
-            ).clip(0)
+            curve = CubicSpline(wave, response)(np.linspace(low, high, FILTER_POINTS)).clip(0)
             values = " ".join(f"{value:.0f}" for value in 9999 * curve / curve.max())
             lines.append(f"{prefix}_{band} {low:.2f} {high:.2f} {values}\n")
     (HERE / "filters.txt").write_text("".join(lines))
@@ -82,9 +74,7 @@ def write_composites(folder: Path) -> None:
     """For each spectrum: its pixel count, log10 of its first vacuum wavelength, then fluxes 1e-4 dex apart."""
     parts = []
     for number in range(23, 29):
-        image, header = fits.getdata(
-            folder / f"sdssDR2temp{number:03}.fits", header=True
-        )
+        image, header = fits.getdata(folder / f"sdssDR2temp{number:03}.fits", header=True)
         lit = np.flatnonzero(image[0])
         flux = image[0, lit[0] : lit[-1] + 1]
         parts += [

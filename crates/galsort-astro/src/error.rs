@@ -16,9 +16,9 @@ pub enum Error {
     )]
     Axis { pixel: usize, wavelength: f64 },
     #[error(
-        "good pixels cover {percent:.0}% of {low}-{high} Å in the rest frame, and half is needed; check the redshift, or choose another range"
+        "good pixels cover {percent}% of {low}-{high} Å in the rest frame, and {needed}% is needed; check the redshift, or choose another range"
     )]
-    Coverage { low: f64, high: f64, percent: f64 },
+    Coverage { low: f64, high: f64, percent: usize, needed: usize },
     #[error(
         "no good pixel lies in {low}-{high} Å in the rest frame; check the redshift, or choose another range"
     )]
@@ -73,4 +73,8 @@ pub(crate) fn require_length(
 pub(crate) fn require_range([low, high]: [f64; 2]) -> Result<(), Error> {
     require("the start of a wavelength range", low, low > 0.0, "positive")?;
     require("the end of a wavelength range", high, high > low, "above its start")
+}
+
+pub(crate) fn require_redshift(redshift: f64) -> Result<(), Error> {
+    require("the redshift", redshift, (-0.1..=100.0).contains(&redshift), "from -0.1 to 100")
 }

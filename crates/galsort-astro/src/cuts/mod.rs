@@ -45,6 +45,12 @@ impl Cut {
         })
     }
 
+    /// Whether its boundaries depend on the cosmology.
+    pub fn uses_cosmology(&self) -> bool {
+        let at = |h0| (self.draw)(1.0, &Cosmology { h0, ..Cosmology::default() });
+        at(50.0) != at(100.0)
+    }
+
     /// The boundaries at a redshift. `None` outside the cut's range, and if the cut evolves but no redshift is given.
     pub fn diagram(&self, redshift: Option<f64>, cosmology: &Cosmology) -> Option<Diagram> {
         let holds = match (redshift, self.redshifts) {

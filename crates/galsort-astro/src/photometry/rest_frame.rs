@@ -74,6 +74,25 @@ impl Default for RestFrameSettings {
     }
 }
 
+impl RestFrameSettings {
+    /// Checks that every setting, and the number of observed bands, is in range.
+    pub fn check(&self, bands: usize) -> Result<(), Error> {
+        self.cosmology.check()?;
+        require("the number of observed bands", bands as f64, bands >= MIN_BANDS, "at least 3")?;
+        require("the error floor", self.error_floor, self.error_floor >= 0.0, "zero or more")?;
+        require("the anchor error", self.anchor_error, self.anchor_error > 0.0, "positive")?;
+        if let Brightness::Fluxes { zero_point } = self.brightness {
+            require(
+                "the zero point",
+                zero_point,
+                zero_point.abs() < 100.0,
+                "an AB magnitude, such as 22.5",
+            )?;
+        }
+        Ok(())
+    }
+}
+
 /// One observed band of a catalogue. NaN, or a negative error, means "not observed".
 #[derive(Debug, Clone, Copy)]
 pub struct Band<'a> {
@@ -161,33 +180,7 @@ impl RestFrameFitter {
         rest: &[Filter],
         settings: RestFrameSettings,
     ) -> Result<Self, Error> {
-        settings.cosmology.check()?;
-        require(
-            "the number of observed bands",
-            observed.len() as f64,
-            observed.len() >= MIN_BANDS,
-            "at least 3",
-        )?;
-        require(
-            "the error floor",
-            settings.error_floor,
-            settings.error_floor >= 0.0,
-            "zero or more",
-        )?;
-        require(
-            "the anchor error",
-            settings.anchor_error,
-            settings.anchor_error > 0.0,
-            "positive",
-        )?;
-        if let Brightness::Fluxes { zero_point } = settings.brightness {
-            require(
-                "the zero point",
-                zero_point,
-                zero_point.abs() < 100.0,
-                "an AB magnitude, such as 22.5",
-            )?;
-        }
+        settings.check(observed.len())?;
         let passbands =
             |filters: &[Filter]| filters.iter().map(Passband::new).collect::<Result<Vec<_>, _>>();
         let observed = passbands(observed)?;

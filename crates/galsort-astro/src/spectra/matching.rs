@@ -5,12 +5,13 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::resample::{WHOLE, within};
-use super::wavelength::edges;
+use super::resample::{Resampled, WHOLE, within};
+use super::smoothing::{Smoothed, smoothed};
 use super::{Medium, Spectrum, Template};
-use crate::error::{Error, require, require_range};
+use crate::error::{Error, require, require_range, require_redshift};
 
-const FWHM_PER_SIGMA: f64 = 2.354_820_045_030_949;
+/// Trial redshifts this close in ln(1 + z) share one smoothing of the spectrum.
+const SMOOTHING_BAND: f64 = 0.02;
 const MIN_PIXELS: usize = 10;
 
 /// How the pixels count in χ².
@@ -93,6 +94,8 @@ pub struct Matches {
     pub resolution: f64,
     /// Whether the pixels were weighted by their errors.
     pub weighted: bool,
+    /// Whether all redshifts were fitted on the same pixels. A wide search leaves too few, and is less reliable.
+    pub same_pixels: bool,
     /// The best fit.
     pub best: Overlay,
 }
@@ -113,14 +116,15 @@ pub fn match_templates(
         (Weighting::Uniform, _) | (_, None) => false,
         (weighting, Some(_)) => weighting == Weighting::Errors || spectrum.replicates().is_empty(),
     };
-    let spectrum = spectrum.clone().without_replicates();
+    let observed = spectrum.clone().without_replicates().rest_frame(0.0)?;
+    redshifts.iter().try_for_each(|&redshift| require_redshift(redshift))?;
     let range = settings.range.unwrap_or([0.0, f64::INFINITY]);
     let nearest = redshifts.iter().copied().reduce(f64::min).ok_or(Error::NoOverlap)?;
     let sharp = templates
         .iter()
         .map(|one| one.spectrum.clone().rest_frame(0.0))
         .collect::<Result<Vec<_>, _>>()?;
-    let resolution = (sharp.iter().chain([&spectrum.clone().rest_frame(nearest)?]))
+    let resolution = (sharp.iter().chain([&observed.clone().rest_frame(nearest)?]))
         .filter_map(|one| {
             Some(
                 one.resolution()
@@ -129,16 +133,29 @@ pub fn match_templates(
         })
         .fold(settings.resolution, f64::max);
     let smooth = |template: &Spectrum| {
-        let (flux, _) = smoothed(template, 0..template.flux().len(), resolution);
+        let flux = smoothed(template, resolution).flux;
         Spectrum::new(template.wavelength().to_vec(), flux, Medium::Vacuum, template.unit())
     };
     let templates = sharp.par_iter().map(smooth).collect::<Result<Vec<_>, _>>()?;
-    let trial = |redshift| {
-        Trial::new(spectrum.clone().rest_frame(redshift), &templates, range, resolution, weighted)
+    let mut redshifts = redshifts.to_vec();
+    redshifts.sort_by(f64::total_cmp);
+    let mut fitter = Fitter {
+        observed,
+        templates,
+        range,
+        resolution,
+        weighted,
+        redshifts: [nearest, redshifts[redshifts.len() - 1]],
+        limits: 0..usize::MAX,
     };
+    let same_pixels = fitter.limit_to_common_pixels();
 
-    let fits = |&redshift: &f64| trial(redshift).map(|trial| trial.fits(redshift));
-    let mut ranked = redshifts.par_iter().map(fits).collect::<Result<Vec<_>, _>>()?.concat();
+    let fits = |redshifts: &[f64]| -> Vec<Match> {
+        let smoothed = fitter.smoothed(redshifts[0]);
+        redshifts.par_iter().flat_map_iter(|&z| fitter.trial(&smoothed, z).fits(z)).collect()
+    };
+    let mut ranked: Vec<Match> =
+        redshifts.par_chunk_by(|a, b| band(*a) == band(*b)).flat_map_iter(fits).collect();
     let needed = ranked.iter().map(|fit| fit.pixels.div_ceil(2)).fold(MIN_PIXELS, usize::max);
     for fit in
         ranked.iter_mut().filter(|fit| fit.pixels < needed || !fit.reduced_chi_square.is_finite())
@@ -151,9 +168,18 @@ pub fn match_templates(
             .then(a.redshift.total_cmp(&b.redshift))
     });
     let best = ranked.first().filter(|best| best.pixels > 0).ok_or(Error::NoOverlap)?;
-    let Trial { wavelength, flux, models, .. } = trial(best.redshift)?;
+    let Trial { pixels, flux, models, .. } =
+        fitter.trial(&fitter.smoothed(best.redshift), best.redshift);
+    let wavelength =
+        pixels.iter().map(|&i| fitter.observed.wavelength()[i] / (1.0 + best.redshift)).collect();
     let model = models[best.template].iter().flatten().map(|value| best.scale * value).collect();
-    Ok(Matches { ranked, resolution, weighted, best: Overlay { wavelength, flux, model } })
+    Ok(Matches {
+        ranked,
+        resolution,
+        weighted,
+        same_pixels,
+        best: Overlay { wavelength, flux, model },
+    })
 }
 
 impl Match {
@@ -169,35 +195,71 @@ impl Match {
     }
 }
 
-/// The spectrum and the templates at one redshift, on the pixels that are good in all of them.
-#[derive(Default)]
-struct Trial {
-    wavelength: Vec<f64>,
-    flux: Vec<f64>,
-    weights: Vec<f64>,
-    /// `None` for a template so short that it would take most of the pixels away from the others.
-    models: Vec<Option<Vec<f64>>>,
+fn band(redshift: f64) -> f64 {
+    (redshift.ln_1p() / SMOOTHING_BAND).floor()
 }
 
-impl Trial {
-    fn new(
-        rest: Result<Spectrum, Error>,
-        templates: &[Spectrum],
-        range: [f64; 2],
-        resolution: f64,
-        weighted: bool,
-    ) -> Result<Self, Error> {
-        let rest = rest?;
-        let pixels = within(rest.wavelength(), range);
-        let (flux, variance) = smoothed(&rest, pixels.clone(), resolution);
-        let edges = &edges(rest.wavelength())[pixels.start..=pixels.end];
-        let models: Vec<_> = templates.iter().map(|template| template.rebin(edges)).collect();
+struct Fitter {
+    /// As a density, in a vacuum.
+    observed: Spectrum,
+    /// Already smoothed.
+    templates: Vec<Spectrum>,
+    range: [f64; 2],
+    resolution: f64,
+    weighted: bool,
+    /// The lowest and highest to be tried.
+    redshifts: [f64; 2],
+    /// No trial uses a pixel outside these.
+    limits: Range<usize>,
+}
 
-        let usable = |&i: &usize| flux[i].is_finite() && (!weighted || variance[i].is_normal());
-        let mut shared: Vec<usize> = (0..flux.len()).filter(usable).collect();
+impl Fitter {
+    /// The spectrum as it is smoothed for every redshift in this one's band.
+    fn smoothed(&self, redshift: f64) -> Smoothed {
+        let middle = ((band(redshift) + 0.5) * SMOOTHING_BAND)
+            .exp_m1()
+            .clamp(self.redshifts[0], self.redshifts[1]);
+        smoothed(&self.observed, self.resolution * (1.0 + middle))
+    }
+
+    /// Keeps every trial to the pixels that the first and last share, if those are at least half of either's.
+    ///
+    /// Otherwise a wrong redshift can win by moving a strong line out of the templates' range.
+    fn limit_to_common_pixels(&mut self) -> bool {
+        let [lowest, highest] = self.redshifts;
+        if lowest == highest {
+            return true;
+        }
+        let [first, last] =
+            [lowest, highest].map(|z| match self.trial(&self.smoothed(z), z).pixels[..] {
+                [start, .., end] => start..end + 1,
+                _ => 0..0,
+            });
+        let common = first.start.max(last.start)..first.end.min(last.end);
+        let enough = 2 * common.len() >= first.len().max(last.len()).max(1);
+        if enough {
+            self.limits = common;
+        }
+        enough
+    }
+
+    fn trial(&self, Smoothed { flux, variance, edges }: &Smoothed, redshift: f64) -> Trial {
+        let stretch = 1.0 + redshift;
+        let span = within(self.observed.wavelength(), self.range.map(|edge| edge * stretch));
+        let edges: Vec<f64> =
+            edges[span.start..=span.end].iter().map(|edge| edge / stretch).collect();
+        let models: Vec<_> = self.templates.iter().map(|template| template.rebin(&edges)).collect();
+        let covers = |model: &Resampled, i: usize| model.coverage[i - span.start] >= WHOLE;
+
+        let usable = |&i: &usize| {
+            self.limits.contains(&i)
+                && flux[i].is_finite()
+                && (!self.weighted || variance[i].is_normal())
+        };
+        let mut pixels: Vec<usize> = span.clone().filter(usable).collect();
         let reach: Vec<_> = models
             .iter()
-            .map(|one| shared.iter().filter(|&&i| one.coverage[i] >= WHOLE).count())
+            .map(|model| pixels.iter().filter(|&&i| covers(model, i)).count())
             .collect();
         let longest = reach.iter().copied().max().unwrap_or(0);
         let kept: Vec<_> = models
@@ -205,70 +267,52 @@ impl Trial {
             .zip(reach)
             .map(|(one, reach)| (2 * reach >= longest).then_some(one))
             .collect();
-        shared.retain(|&i| kept.iter().flatten().all(|model| model.coverage[i] >= WHOLE));
+        pixels.retain(|&i| kept.iter().flatten().all(|model| covers(model, i)));
 
-        let pick = |values: &[f64]| -> Vec<f64> { shared.iter().map(|&i| values[i]).collect() };
-        let flux = pick(&flux);
+        let flux: Vec<f64> = pixels.iter().map(|&i| flux[i] * stretch).collect();
         let uniform = 1e4 * flux.len() as f64 / flux.iter().map(|value| value * value).sum::<f64>();
-        Ok(Self {
-            wavelength: pick(&rest.wavelength()[pixels]),
-            weights: shared
-                .iter()
-                .map(|&i| if weighted { variance[i].recip() } else { uniform })
-                .collect(),
-            models: kept.iter().map(|model| model.map(|model| pick(&model.flux))).collect(),
+        let weight = |&i: &usize| {
+            if self.weighted { (variance[i] * stretch * stretch).recip() } else { uniform }
+        };
+        let pick = |model: &Resampled| pixels.iter().map(|&i| model.flux[i - span.start]).collect();
+        Trial {
+            weights: pixels.iter().map(weight).collect(),
+            models: kept.iter().map(|model| model.map(pick)).collect(),
             flux,
-        })
+            pixels,
+        }
     }
+}
 
+/// The rest-frame spectrum and the templates at one redshift, on the pixels that are good in all of them.
+struct Trial {
+    pixels: Vec<usize>,
+    flux: Vec<f64>,
+    weights: Vec<f64>,
+    /// `None` for a template so short that it would take most of the pixels away from the others.
+    models: Vec<Option<Vec<f64>>>,
+}
+
+impl Trial {
     fn fits(&self, redshift: f64) -> Vec<Match> {
         let pixels = self.flux.len();
         let fit = |(template, model): (usize, &Option<Vec<f64>>)| {
             let Some(model) = model else { return Match::unfitted(template, redshift) };
-            let sum = |term: &dyn Fn(f64, f64, f64) -> f64| -> f64 {
-                (0..pixels).map(|i| term(self.weights[i], self.flux[i], model[i])).sum()
-            };
-            let scale = (sum(&|w, f, m| w * f * m) / sum(&|w, _, m| w * m * m)).max(0.0);
-            let reduced_chi_square =
-                sum(&|w, f, m| w * (f - scale * m).powi(2)) / (pixels as f64 - 1.0);
-            let residual = (sum(&|_, f, m| (f - scale * m).powi(2)) / sum(&|_, f, _| f * f)).sqrt();
+            let terms =
+                || self.weights.iter().zip(&self.flux).zip(model).map(|((w, f), m)| (w, f, m));
+            let (overlap, norm) =
+                terms().fold((0.0, 0.0), |(fm, mm), (w, f, m)| (fm + w * f * m, mm + w * m * m));
+            let scale = f64::max(overlap / norm, 0.0);
+            let (mut chi_square, mut misfit, mut power) = (0.0, 0.0, 0.0);
+            for (weight, flux, model) in terms() {
+                let square = (flux - scale * model).powi(2);
+                (chi_square, misfit, power) =
+                    (chi_square + weight * square, misfit + square, power + flux * flux);
+            }
+            let (reduced_chi_square, residual) =
+                (chi_square / (pixels as f64 - 1.0), f64::sqrt(misfit / power));
             Match { template, redshift, scale, reduced_chi_square, residual, pixels }
         };
         self.models.iter().enumerate().map(fit).collect()
     }
-}
-
-/// The flux and variance of some pixels once a Gaussian has blurred the spectrum to `fwhm`.
-///
-/// Masked pixels are NaN. So are those near an end or a wide gap, whose blurred flux depends on light that was not seen.
-fn smoothed(spectrum: &Spectrum, pixels: Range<usize>, fwhm: f64) -> (Vec<f64>, Vec<f64>) {
-    let (axis, flux, good, native) =
-        (spectrum.wavelength(), spectrum.flux(), spectrum.good(), spectrum.resolution());
-    let edges = edges(axis);
-    let smooth = |i: usize| {
-        let sharpest = native.fwhm(axis[i]);
-        let sigma = (fwhm.powi(2) - sharpest.powi(2)).max(1e-12).sqrt() / FWHM_PER_SIGMA;
-        let reach = |sigmas: f64| [axis[i] - sigmas * sigma, axis[i] + sigmas * sigma];
-        let ([low, high], mut gap) = (reach(2.5), 0.0);
-        if !good[i] || low < edges[0] || high > edges[axis.len()] {
-            return (f64::NAN, f64::NAN);
-        }
-        let (mut total, mut sum, mut squares) = (0.0, 0.0, 0.0);
-        for j in within(axis, reach(4.0)) {
-            let width = edges[j + 1] - edges[j];
-            gap = if good[j] { 0.0 } else { gap + width };
-            if gap > sharpest {
-                return (f64::NAN, f64::NAN);
-            }
-            if good[j] {
-                let weight = width * (-0.5 * ((axis[j] - axis[i]) / sigma).powi(2)).exp();
-                total += weight;
-                sum += weight * flux[j];
-                squares +=
-                    weight * weight * spectrum.variance().map_or(f64::NAN, |variance| variance[j]);
-            }
-        }
-        (sum / total, squares / (total * total))
-    };
-    pixels.map(smooth).unzip()
 }

@@ -6,6 +6,7 @@ mod library;
 mod matching;
 mod pca;
 mod resample;
+mod smoothing;
 mod spectrum;
 mod stacking;
 mod wavelength;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Spectrum;
-use super::resample::{Grid, mostly_present};
+use super::resample::{Grid, present};
 use crate::error::{Error, require, require_length};
 
 /// Extra directions carried through the subspace iteration, which speed it when eigenvalues lie close.
@@ -61,7 +61,7 @@ impl PcaSettings {
     pub fn prepare(&self, observed: Spectrum, redshift: f64) -> Result<Vec<f64>, Error> {
         let flux =
             observed.rest_frame(redshift)?.resample(&self.grid.centres()?)?.well_covered().flux;
-        let median = galsort_math::median(&mut mostly_present(&flux, self.grid.range)?);
+        let median = galsort_math::median(&mut present(&flux, self.grid.range, 50)?);
         let [low, high] = self.grid.range;
         if median > 0.0 { Ok(flux) } else { Err(Error::Normalisation { low, high, median }) }
     }

@@ -91,7 +91,9 @@ impl Spectrum {
             let (low, high) = (new[j], new[j + 1]);
             let (mut covered, mut sum, mut squares) = (0.0, 0.0, 0.0);
             while i < flux.len() {
-                let overlap = old[i + 1].min(high) - old[i].max(low);
+                // Plain comparisons, since `f64::min` pays for handling NaN.
+                let overlap = if old[i + 1] < high { old[i + 1] } else { high }
+                    - if old[i] > low { old[i] } else { low };
                 if good[i] && overlap > 0.0 {
                     covered += overlap;
                     sum += overlap * flux[i];
@@ -124,9 +126,13 @@ pub(super) fn within(centres: &[f64], [low, high]: [f64; 2]) -> Range<usize> {
     start..centres.partition_point(|&centre| centre <= high).max(start)
 }
 
-/// The finite values of `flux`, which samples `range`, provided that they are at least half of it.
-pub(super) fn mostly_present(flux: &[f64], [low, high]: [f64; 2]) -> Result<Vec<f64>, Error> {
+/// The finite values of `flux`, which samples a range, provided that they are the `needed` percentage of it.
+pub(super) fn present(
+    flux: &[f64],
+    [low, high]: [f64; 2],
+    needed: usize,
+) -> Result<Vec<f64>, Error> {
     let present: Vec<f64> = flux.iter().copied().filter(|value| value.is_finite()).collect();
-    let percent = (100 * present.len() / flux.len().max(1)) as f64;
-    if percent < 50.0 { Err(Error::Coverage { low, high, percent }) } else { Ok(present) }
+    let percent = 100 * present.len() / flux.len().max(1);
+    if percent < needed { Err(Error::Coverage { low, high, percent, needed }) } else { Ok(present) }
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::wavelength::{Medium, edges, rising};
 use crate::LIGHT_KM_S;
-use crate::error::{Error, require, require_length};
+use crate::error::{Error, require, require_length, require_redshift};
 
 /// What a flux of 1 means.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -203,7 +203,7 @@ impl Spectrum {
     ///
     /// Its unit is [`FluxUnit::STANDARD`] if this one is calibrated, and otherwise [`FluxUnit::Relative`].
     pub fn rest_frame(mut self, redshift: f64) -> Result<Self, Error> {
-        require("the redshift", redshift, (-0.1..=100.0).contains(&redshift), "from -0.1 to 100")?;
+        require_redshift(redshift)?;
         let (stretch, medium) = (1.0 + redshift, self.medium);
         self.make_density(stretch);
         self.wavelength

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::combine::{Combine, Combiner, Member};
-use super::resample::{Grid, mostly_present, touching, within};
+use super::resample::{Grid, present, touching, within};
 use super::wavelength::edges;
 use super::{FluxUnit, Medium, Resolution, Spectrum};
 use crate::error::{Error, require, require_range};
@@ -24,7 +24,7 @@ pub struct StackSettings {
     pub grid: Grid,
     /// Whether to divide each spectrum by its median in `window`, and multiply the stack by the mean of those medians.
     pub normalise: bool,
-    /// A rest-frame range, of which each spectrum must cover half to be normalised.
+    /// A rest-frame range, of which each spectrum must cover a third to be normalised.
     pub window: [f64; 2],
     /// Mean, median or weighted mean.
     pub combine: Combine,
@@ -205,7 +205,7 @@ fn prepare(
 }
 
 fn scale(flux: &[f64], centres: &[f64], window: [f64; 2]) -> Result<f64, Error> {
-    let median = median(&mut mostly_present(&flux[within(centres, window)], window)?);
+    let median = median(&mut present(&flux[within(centres, window)], window, 33)?);
     if median > 0.0 {
         Ok(median)
     } else {

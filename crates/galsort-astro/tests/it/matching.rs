@@ -96,3 +96,20 @@ fn a_scrap_of_overlap_never_wins() {
         Err(Error::NoVariance)
     );
 }
+
+#[test]
+fn a_redshift_cannot_win_by_losing_a_line() {
+    let template = |strength: f64, last| {
+        spectrum(&axis(3000.0, last, 1.0), |w| {
+            1.0 + strength * line(w, 5000.0, 3.0) + 5.0 * line(w, 4400.0, 3.0)
+        })
+    };
+    let observed = spectrum(&axis(4000.0, 6000.0, 1.0), |w| {
+        1.0 + 300.0 * line(w / 1.1, 5000.0, 3.0) + 5.0 * line(w / 1.1, 4400.0, 3.0)
+    });
+    // At z = 0 this template ends before the strong line, which it could never fit.
+    let templates = [Template { name: String::new(), spectrum: template(0.0, 5300.0) }];
+    let matches =
+        match_templates(&observed, &[0.0, 0.1], &templates, &MatchSettings::default()).unwrap();
+    assert!(matches.same_pixels && matches.ranked[0].redshift == 0.1, "{:?}", matches.ranked);
+}

@@ -1,10 +1,6 @@
 use galsort_astro::{FluxUnit, Medium, Spectrum};
-use proptest::test_runner::{Config, RngSeed};
+pub(crate) use galsort_testkit::{on_threads, seeded as cases};
 use rand_distr::{Distribution, StandardNormal};
-
-pub(crate) fn cases(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() }
-}
 
 #[track_caller]
 pub(crate) fn assert_close(found: f64, expected: f64, tolerance: f64) {
@@ -56,8 +52,4 @@ pub(crate) fn deviation(values: &[f64]) -> f64 {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
     (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len() - 1) as f64)
         .sqrt()
-}
-
-pub(crate) fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
 }
