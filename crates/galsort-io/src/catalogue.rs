@@ -6,6 +6,7 @@ use arrow_array::RecordBatch;
 use crate::concat::Concatenated;
 use crate::join::Joined;
 use crate::read::{self, Source};
+use crate::spectra::Folder;
 use crate::table::Table;
 use crate::{Column, Error, Format, Notice, NullPolicy, Query, Result, Selection, Summary};
 
@@ -22,9 +23,17 @@ impl Catalogue {
     /// Opens tables and puts their rows one after another, matching columns by name.
     ///
     /// A file's contents decide its format. `file.fits[2]` or `file.fits[NAME]` picks an HDU.
+    /// A folder is read as by [`Self::of_spectra`].
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
         let (mut parts, mut files, mut formats) = (Vec::new(), Vec::new(), Vec::new());
         for path in paths {
+            if path.as_ref().is_dir() {
+                let spectra = Self::of_spectra(&[path])?;
+                parts.push(spectra.table);
+                files.extend(spectra.files);
+                formats.push(Format::default());
+                continue;
+            }
             let (file, part) = read::split_part(path.as_ref());
             let (table, format) = read::open(Source::open(&file)?, part)?;
             parts.push(table);
@@ -37,6 +46,16 @@ impl Catalogue {
             _ => Arc::new(Concatenated::new(parts)),
         };
         Ok(Self { table, files, format: formats[0], joins: 0 })
+    }
+
+    /// Opens [spectrum files](crate::SpectrumFile), and folders of them, as a table with a row for each spectrum.
+    ///
+    /// Its columns are `name`, `file`, `layout`, `redshift` and `problem`, then all that the files' own tables
+    /// and headers hold. A file that cannot be read has a row whose `problem` says why.
+    pub fn of_spectra(paths: &[impl AsRef<Path>]) -> Result<Self> {
+        let folder = Folder::open(paths)?;
+        let files = folder.files.iter().map(|path| crate::spectrum_file(path)).collect();
+        Ok(Self { table: Arc::new(folder), files, format: Format::default(), joins: 0 })
     }
 
     /// Opens a table in memory, from a `&'static [u8]` or a `Vec<u8>`. Messages call it `name`.

@@ -60,6 +60,7 @@ mod output;
 mod read;
 mod selection;
 mod sentinels;
+mod spectra;
 mod summary;
 mod table;
 mod write;
@@ -74,5 +75,9 @@ pub use notice::{JoinCounts, Notice};
 pub use nulls::NullPolicy;
 pub use output::{AtomicFile, OutputDir};
 pub use selection::{Batch, Query, Selection};
+pub use spectra::{
+    MAX_REPLICATES, SPECTRUM_COLUMN, SpectrumFile, Survey, list_spectrum_files, spectrum_file,
+    unit_name, write_stack,
+};
 pub use summary::{ColumnSummary, Summary};
 pub use write::{Format, TableWriter, write_table};

@@ -10,6 +10,7 @@ mod votable;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use fits::{FitsFile, Hdu};
 pub(crate) use source::Source;
 pub(crate) use text::is_guarded;
 

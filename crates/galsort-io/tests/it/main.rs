@@ -7,6 +7,8 @@ mod fits;
 mod fuzz;
 mod output;
 mod sentinels;
+mod spectra;
+mod spectra_astropy;
 mod support;
 mod text;
 mod votable;

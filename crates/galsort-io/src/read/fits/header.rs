@@ -11,7 +11,7 @@ use crate::{Result, limits};
 const BLOCK: usize = 2880;
 
 /// A header, and where its data starts.
-pub(super) struct Hdu {
+pub(crate) struct Hdu {
     cards: HashMap<String, Value>,
     pub data_start: u64,
 }
@@ -49,32 +49,47 @@ impl Hdu {
         Ok(Some(Self { cards, data_start: offset + bytes.len() as u64 }))
     }
 
-    pub(super) fn text(&self, keyword: &str) -> Option<&str> {
+    pub(crate) fn text(&self, keyword: &str) -> Option<&str> {
         match self.cards.get(keyword)? {
             Value::String(text) => Some(text.trim()),
             _ => None,
         }
     }
 
-    pub(super) fn integer(&self, keyword: &str) -> Option<i64> {
+    pub(crate) fn integer(&self, keyword: &str) -> Option<i64> {
         match self.cards.get(keyword)? {
             Value::Integer(value) => Some(*value),
             _ => None,
         }
     }
 
-    pub(super) fn count(&self, keyword: &str) -> Option<u64> {
+    pub(crate) fn count(&self, keyword: &str) -> Option<u64> {
         self.integer(keyword)?.try_into().ok()
     }
 
-    pub(super) fn real(&self, keyword: &str) -> Option<f64> {
+    pub(crate) fn real(&self, keyword: &str) -> Option<f64> {
         match self.cards.get(keyword)? {
             Value::Float(value) => Some(*value),
             _ => self.integer(keyword).map(|value| value as f64),
         }
     }
 
-    pub(super) fn is_table(&self) -> bool {
+    pub(crate) fn logical(&self, keyword: &str) -> Option<bool> {
+        match self.cards.get(keyword)? {
+            Value::Logical(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// Every keyword that has a value, in alphabetical order.
+    pub(crate) fn cards(&self) -> Vec<(&str, &Value)> {
+        let mut cards: Vec<_> =
+            self.cards.iter().map(|(name, value)| (name.as_str(), value)).collect();
+        cards.sort_by_key(|card| card.0);
+        cards
+    }
+
+    pub(crate) fn is_table(&self) -> bool {
         matches!(self.text("XTENSION"), Some("BINTABLE" | "A3DTABLE" | "TABLE"))
     }
 
@@ -91,11 +106,12 @@ impl Hdu {
     }
 }
 
-/// The table that `part` numbers or names. With no `part`, the first, and a word on any others.
-pub(super) fn find_table(source: &Source, part: Option<&str>) -> Result<(Hdu, Option<String>)> {
-    let (mut offset, mut found, mut tables) = (0, None, Vec::new());
-    for index in 0usize.. {
-        let Some(hdu) = Hdu::read(source, offset)? else { break };
+/// Each HDU in turn, once its data is known to be all there. It ends at the first error.
+pub(super) fn all(source: &Source) -> impl Iterator<Item = Result<Hdu>> {
+    let mut next = Some(0);
+    let mut read = move |index: usize| {
+        let Some(offset) = next.take() else { return Ok(None) };
+        let Some(hdu) = Hdu::read(source, offset)? else { return Ok(None) };
         let end = hdu
             .data_end()
             .ok_or_else(|| source.malformed(format!("HDU {index} does not state a valid size")))?;
@@ -105,7 +121,17 @@ pub(super) fn find_table(source: &Source, part: Option<&str>) -> Result<(Hdu, Op
                 source.len
             )));
         }
-        offset = end.next_multiple_of(BLOCK as u64);
+        next = Some(end.next_multiple_of(BLOCK as u64));
+        Ok(Some(hdu))
+    };
+    (0..).map_while(move |index| read(index).transpose())
+}
+
+/// The table that `part` numbers or names. With no `part`, the first, and a word on any others.
+pub(super) fn find_table(source: &Source, part: Option<&str>) -> Result<(Hdu, Option<String>)> {
+    let (mut found, mut tables) = (None, Vec::new());
+    for (index, hdu) in all(source).enumerate() {
+        let hdu = hdu?;
         if !hdu.is_table() {
             continue;
         }

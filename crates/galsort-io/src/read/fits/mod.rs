@@ -1,10 +1,12 @@
 //! FITS binary and ASCII tables (FITS 4.0, sections 7.2 and 7.3).
 
+mod arrays;
 mod cell;
 mod header;
 
+pub(crate) use self::arrays::FitsFile;
 use self::cell::{Cell, Encoding};
-use self::header::Hdu;
+pub(crate) use self::header::Hdu;
 use super::{CHUNK_BYTES, CHUNKS_AT_ONCE, Source};
 use crate::column::Columns;
 use crate::table::{Chunk, Chunks, Pick, Table, map_in_parallel};
