@@ -1,5 +1,7 @@
 //! The galsort command, run as users run it.
 
+mod astro;
+mod astro_real_data;
 mod bad_input;
 mod fitting;
 mod inspect;

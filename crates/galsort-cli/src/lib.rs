@@ -7,6 +7,7 @@
 //! ```
 
 mod account;
+mod astro;
 mod commands;
 mod failure;
 mod fit_args;

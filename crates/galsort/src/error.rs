@@ -48,6 +48,12 @@ pub enum Error {
     /// A table could not be read, queried or written.
     #[error(transparent)]
     Table(#[from] galsort_io::Error),
+    /// A spectrum or an astronomical setting cannot be used.
+    #[error(transparent)]
+    Astro(#[from] galsort_astro::Error),
+    /// An astronomy step cannot run.
+    #[error(transparent)]
+    AstroStep(#[from] crate::astro::StepError),
 }
 
 impl Error {

@@ -48,10 +48,13 @@ impl Input {
     ///
     /// The catalogue holds its [notices](Catalogue::notices); those of a selection from it include them.
     pub fn open(&self) -> Result<Catalogue> {
-        let mut catalogue = match &self.tables[..] {
+        self.join_to(match &self.tables[..] {
             [table] if table == SAMPLE_TABLE => Catalogue::from_bytes(SAMPLE_TABLE, SAMPLE_CSV)?,
             tables => Catalogue::open(tables)?,
-        };
+        })
+    }
+
+    pub(crate) fn join_to(&self, mut catalogue: Catalogue) -> Result<Catalogue> {
         for join in &self.joins {
             catalogue = catalogue.join(
                 Catalogue::open(&[&join.table])?,

@@ -26,6 +26,7 @@
 //! ```
 
 mod assign;
+pub mod astro;
 mod demo;
 mod error;
 mod features;

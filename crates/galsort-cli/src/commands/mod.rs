@@ -34,6 +34,8 @@ pub(crate) enum Command {
     Assign(assign::Args),
     /// Describe a table (rows, columns, units, missing values, ranges) or a model
     Inspect(inspect::Args),
+    #[command(flatten)]
+    Astro(Box<crate::astro::Command>),
 }
 
 impl Command {
@@ -46,6 +48,7 @@ impl Command {
             Self::Fem(args) => fem::run(*args),
             Self::Assign(args) => assign::run(args),
             Self::Inspect(args) => inspect::run(args),
+            Self::Astro(command) => command.run(),
         }
     }
 }
