@@ -29,7 +29,11 @@ pub(super) fn vipers() -> Result<Matrix> {
     )
 }
 
-fn read(file: &str, features: impl Iterator<Item = String>, filter: &str) -> Result<Matrix> {
+pub(super) fn read(
+    file: &str,
+    features: impl Iterator<Item = String>,
+    filter: &str,
+) -> Result<Matrix> {
     let values = features.map(|feature| feature.parse()).collect::<Result<_, _>>()?;
     let catalogue = Catalogue::open(&[crate::places::data().join(file)])
         .context("GALSORT_DATA must hold the survey data")?;

@@ -1,5 +1,6 @@
 //! Races against other programs. Each runner gets a process of its own and the same input files.
 
+mod astro;
 mod inputs;
 mod models;
 mod peers;
@@ -95,7 +96,7 @@ fn peak_mb() -> Option<f64> {
 }
 
 fn workloads() -> impl Iterator<Item = &'static Workload> {
-    [models::WORKLOADS, tables::WORKLOADS].into_iter().flatten()
+    [models::WORKLOADS, astro::WORKLOADS, tables::WORKLOADS].into_iter().flatten()
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
