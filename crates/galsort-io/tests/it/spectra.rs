@@ -68,8 +68,11 @@ const FLUX: [f32; 3] = [7.0, 8.0, 9.0];
 const SIGMA: [f32; 3] = [2.0, 0.0, 2.0];
 const VARIANCE: [f32; 3] = [4.0, 0.0, 4.0];
 
+/// A file, between its survey and the medium, unit and redshift that it should give.
+type Layout = (Survey, Vec<u8>, Medium, FluxUnit, Option<f64>);
+
 /// The same three pixels in every layout: 5000, 5010 and 5020 Å, a variance of 4, and the middle one masked.
-fn layouts() -> Vec<(Survey, Vec<u8>, Medium, FluxUnit, Option<f64>)> {
+fn layouts() -> Vec<Layout> {
     let (air, vacuum, standard, cgs) =
         (Medium::Air, Medium::Vacuum, FluxUnit::STANDARD, FluxUnit::PerWavelength(1.0));
     let log = [5000.0_f32, 5010.0, 5020.0].map(f32::log10);
