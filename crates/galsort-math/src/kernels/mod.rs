@@ -1,6 +1,7 @@
 //! Double-precision SIMD kernels.
 
 mod block;
+mod distances;
 mod online;
 mod polynomial;
 mod softmax;
