@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use galsort::astro::sdss_composites;
+use galsort::astro::{SpectrumRow, StackSettings, sdss_composites, stack_rows};
+use galsort::io::OutputDir;
+use galsort::math::Silent;
 
 use crate::support::Folder;
 
@@ -249,4 +251,24 @@ fn rest_frame_magnitudes_follow_the_cosmology_and_the_users_curves() {
     folder.refuses(&format!("restframe {bands} -b sdss_q=r,0.1 -o c.csv"), 2, "no built-in filter");
     folder.refuses("restframe t.csv --redshift z -b sdss_u=u,0.05 -o c.csv", 2, "at least 3");
     assert!(folder.run("restframe --list").0.contains("sdss_u sdss_g"));
+}
+
+#[test]
+fn a_program_can_stack_by_its_own_labels() {
+    let folder = survey();
+    let row = |id: u8| {
+        let path = folder.path(&format!("survey/spectra/{id}.csv"));
+        (
+            SpectrumRow { row: id.into(), path, redshift: Some(f64::from(id) / 10.0) },
+            if id.is_multiple_of(2) { "2" } else { "10" }.to_owned(),
+        )
+    };
+    let mut output =
+        OutputDir::begin(&folder.path("own"), &[folder.path("survey/list.csv")]).unwrap();
+    let stacks =
+        stack_rows((1..=7).map(row), &StackSettings::default(), &mut output, &Silent).unwrap();
+    output.commit().unwrap();
+    assert_eq!((stacks.report.read, stacks.report.used), (7, 6));
+    folder.run(&format!("stack {LIST} --by class -o out"));
+    assert!(folder.listing("own/stacks") == folder.listing("out/stacks"));
 }

@@ -140,3 +140,17 @@ fn early_types_lie_where_the_paper_has_them_in_theta_and_phi() {
     let blue: Vec<bool> = angles("out/template_angles.csv").map(|(_, phi)| phi > 0.1).collect();
     assert_eq!(blue, [[false; 5].as_slice(), &[true; 7]].concat());
 }
+
+#[test]
+#[ignore = "needs GALSORT_DATA"]
+fn a_folder_of_spectra_is_classified_by_its_own_colours_and_stacked() {
+    let (folder, spectra) = (Folder::new(), path("spectra/sdss"));
+    let colours = "-f log10(SPECTROFLUX[2]/SPECTROFLUX[1]) -f log10(SPECTROFLUX[1]/SPECTROFLUX[0])";
+    folder.run(&format!(
+        "kmeans '{spectra}' {colours} -k 2 --id name --carry file --no-report -o classes"
+    ));
+    folder.run("stack classes/labels.csv --spectrum file --by kmeans_class -o out");
+    let breaks = folder.column("out/stacks.csv", "d4000n");
+    assert!(breaks[0] > 1.7 && breaks[1] < 1.4, "{breaks:?}");
+    assert_eq!(folder.json("out/summary.json")["rows"]["used"], 249);
+}
