@@ -1,6 +1,6 @@
 //! The iteration of one start: F, M and E steps, the guard and the stop rule.
 
-use galsort_math::{Error as MathError, Matrix, Monitor, PowerSums, RowSource, Terms};
+use galsort_math::{Error as MathError, Matrix, Monitor, PowerSums, RowSource};
 use serde::{Deserialize, Serialize};
 
 use crate::maximise::Problem;
@@ -135,7 +135,7 @@ impl Climb<'_> {
             entropy: current.expected.totals.entropy.max(0.0),
             parameters: variant.parameters(sums.classes(), kept.len(), *dimension),
             weight,
-            sizes: source.statistics(&CountMembers(&current.model), &mut Vec::new())?,
+            sizes: source.statistics(&CountMembers(current.model.clone()), &mut Vec::new())?,
             iterations: trace.len(),
             converged: calm >= 2,
             guarded_from,
@@ -143,6 +143,11 @@ impl Climb<'_> {
             trace,
         };
         Ok((current.model, record))
+    }
+
+    /// Runs from the posteriors of a model.
+    pub(crate) fn resume(&self, source: &impl RowSource, model: &FemModel) -> Result<(FemModel, FemRecord), Error> {
+        self.run(source, &expect(model, source)?.sums, &model.density.origin)
     }
 
     /// One F, M and E step. If `held` axes are given, they stay unless the new ones are as good.
@@ -169,9 +174,8 @@ impl Climb<'_> {
     }
 }
 
-pub(crate) fn expect(model: &FemModel, source: &impl RowSource) -> Result<Expected, MathError> {
-    let terms = Terms::quadratic(model.parameters().kept.len());
-    let expected = source.statistics(&Expect { model, terms: &terms }, &mut Vec::new())?;
+fn expect(model: &FemModel, source: &impl RowSource) -> Result<Expected, MathError> {
+    let expected = source.statistics(&Expect(model.clone()), &mut Vec::new())?;
     if expected.totals.log_likelihood.is_finite() {
         Ok(expected)
     } else {

@@ -109,10 +109,10 @@ fn full_coefficients(
 /// Orthonormal rows along which every class is diagonal, and each class's variances along them.
 fn common_basis(parameters: &FemParameters) -> Result<(Matrix, Matrix), Error> {
     let (k, p, d) = (parameters.classes(), parameters.kept.len(), parameters.axes.rows());
-    let shared = (parameters.variant.shape == Shape::Full)
+    let shared = (parameters.variant.shape == Shape::Full && d > 0)
         .then(|| symmetric_eigen(&parameters.inside[0]))
         .transpose()?;
-    if shared.as_ref().is_some_and(|eigen| eigen.values[d - 1] <= 0.0) {
+    if shared.as_ref().is_some_and(|eigen| eigen.values.iter().any(|&value| value <= 0.0)) {
         return Err(Error::Singular("the shared covariance"));
     }
     let variances = Matrix::from_fn(k, p, |class, i| match &shared {

@@ -5,7 +5,7 @@ use galsort_math::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::climb::{Climb, expect};
+use crate::climb::Climb;
 use crate::maximise::Problem;
 use crate::passes::partition_sums;
 use crate::{Error, FemModel, FemRecord, Guard, Variant};
@@ -13,7 +13,7 @@ use crate::{Error, FemModel, FemRecord, Guard, Variant};
 /// The settings of a Fisher-EM fit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FisherEm {
-    /// The number of classes, at least 2.
+    /// The number of classes. One class has no subspace, and so is an isotropic Gaussian.
     pub k: usize,
     /// The constraints on the covariances.
     pub variant: Variant,
@@ -54,6 +54,14 @@ pub enum FemStart {
     Fitted(FemRecord),
     /// Without one, for this reason.
     Collapsed(String),
+}
+
+impl FemFit {
+    /// The same fit, with class `order[i]` as class `i`. The starts keep their own numbers.
+    pub fn reordered(mut self, order: &[usize]) -> Result<Self, Error> {
+        self.record.sizes = order.iter().map(|&class| self.record.sizes[class]).collect();
+        Ok(Self { model: FemModel::new(self.model.parameters().reordered(order))?, ..self })
+    }
 }
 
 impl FisherEm {
@@ -118,8 +126,7 @@ impl FisherEm {
     ) -> Result<FemFit, Error> {
         self.check_input(source)?;
         let (problem, origin) = self.problem(source)?;
-        let Self { guard, max_iterations, tolerance, .. } = *self;
-        let climb = Climb { problem: &problem, guard, max_iterations, tolerance, monitor };
+        let climb = self.climb(&problem, monitor);
         let sample = source.sample();
         let outcomes = map_starts(partitions.len(), sample.len(), |start| {
             let labels = &partitions[start];
@@ -168,9 +175,26 @@ impl FisherEm {
         let (mut model, mut record) = best.ok_or(failure)?;
         if !source.sample_is_whole() {
             (model, record) =
-                climb.run(source, &expect(&model, source)?.sums, &model.density.origin)?;
+                climb.resume(source, &model)?;
         }
         Ok(FemFit { model, record, starts })
+    }
+
+    /// Runs one start on all rows, from the posteriors of a model that keeps the same features.
+    pub fn resume(&self, source: &impl RowSource, start: &FemModel, monitor: &dyn Monitor) -> Result<FemFit, Error> {
+        self.check_input(source)?;
+        let ((problem, _), parameters) = (self.problem(source)?, start.parameters());
+        MathError::check_shape("starting classes", self.k, start.classes())?;
+        if (problem.features, &problem.kept) != (parameters.features, &parameters.kept) {
+            return Err(Error::InvalidParameters("the starting model has other features"));
+        }
+        let (model, record) = self.climb(&problem, monitor).resume(source, start)?;
+        Ok(FemFit { model, starts: vec![FemStart::Fitted(record.clone())], record })
+    }
+
+    fn climb<'a>(&self, problem: &'a Problem, monitor: &'a dyn Monitor) -> Climb<'a> {
+        let Self { guard, max_iterations, tolerance, .. } = *self;
+        Climb { problem, guard, max_iterations, tolerance, monitor }
     }
 
     /// What stays fixed through the fit, and the mean of the kept features.
@@ -200,7 +224,7 @@ impl FisherEm {
     /// Checks that every setting is in range.
     pub fn check(&self) -> Result<(), Error> {
         let Self { k, starts, max_iterations, tolerance, floor, .. } = *self;
-        MathError::check_setting("k", k as f64, "from 2 to 1000", (2..=MOST_CLASSES).contains(&k))?;
+        MathError::check_setting("k", k as f64, "from 1 to 1000", (1..=MOST_CLASSES).contains(&k))?;
         MathError::check_setting(
             "starts",
             starts as f64,

@@ -35,4 +35,5 @@ pub use fit::{FemFit, FemStart, FisherEm};
 pub use galsort_math::{Dataset, FisherStep, Matrix, Monitor, RowSource, Rows, Silent};
 pub use model::{FemModel, Membership};
 pub use parameters::FemParameters;
+pub use passes::visit_passes;
 pub use variant::Variant;

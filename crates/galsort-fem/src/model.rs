@@ -5,6 +5,7 @@ use galsort_math::{
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::density::{Blocks, Density};
 use crate::marginal::Marginals;
@@ -12,7 +13,8 @@ use crate::{Error, FemParameters};
 
 /// A fitted mixture, ready to classify rows. A row with gaps is judged on the features that it
 /// has; beyond marking gaps, precisions play no part.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "FemParameters", into = "FemParameters")]
 pub struct FemModel {
     parameters: FemParameters,
     pub(crate) density: Density,
@@ -25,7 +27,7 @@ pub struct Membership {
     pub class: u16,
     /// Its posterior probability.
     pub probability: f64,
-    /// The runner-up.
+    /// The runner-up; in a model of one class, that class again, with probability 0.
     pub second_class: u16,
     /// Its posterior probability.
     pub second_probability: f64,
@@ -132,7 +134,7 @@ impl FemModel {
                 class: best as u16,
                 probability: probabilities[best],
                 second_class: second as u16,
-                second_probability: probabilities[second],
+                second_probability: if second == best { 0.0 } else { probabilities[second] },
             };
         });
     }
@@ -166,7 +168,8 @@ impl FemModel {
 }
 
 fn two_best(scores: &[f64]) -> [usize; 2] {
-    let [mut best, mut second] = if scores[1] > scores[0] { [1, 0] } else { [0, 1] };
+    let other = 1.min(scores.len() - 1);
+    let [mut best, mut second] = if scores[other] > scores[0] { [other, 0] } else { [0, other] };
     for (class, &score) in scores.iter().enumerate().skip(2) {
         if score > scores[best] {
             (best, second) = (class, best);
@@ -175,6 +178,20 @@ fn two_best(scores: &[f64]) -> [usize; 2] {
         }
     }
     [best, second]
+}
+
+impl TryFrom<FemParameters> for FemModel {
+    type Error = Error;
+
+    fn try_from(parameters: FemParameters) -> Result<Self, Error> {
+        Self::new(parameters)
+    }
+}
+
+impl From<FemModel> for FemParameters {
+    fn from(model: FemModel) -> Self {
+        model.parameters
+    }
 }
 
 impl PartialEq for FemModel {

@@ -1,10 +1,10 @@
 use galsort_math::{Matrix, Rows, product};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Variant};
 
 /// The numbers that define a mixture. Vectors and matrices cover the `kept` features only.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FemParameters {
     /// The constraints that the covariances obey.
     pub variant: Variant,
@@ -69,7 +69,7 @@ impl FemParameters {
             |holds: bool, what| if holds { Ok(()) } else { Err(Error::InvalidParameters(what)) };
         let (k, p, d) = (self.classes(), self.kept.len(), self.axes.rows());
         require(
-            (2..=galsort_kmeans::MOST_CLASSES).contains(&k) && 0 < d && d < p,
+            (1..=galsort_kmeans::MOST_CLASSES).contains(&k) && d < p,
             "their sizes are out of range",
         )?;
         require(

@@ -1,14 +1,21 @@
 //! The passes over the rows that a fit makes.
 
-use galsort_math::{
+use serde::{Deserialize, Serialize};
+use galsort_math::{PassVisitor, 
     Accumulate, BLOCK_ROWS, Block, Merge, Normalised, PowerSums, Rows, TermSums, Terms,
 };
 
 use crate::density::Blocks;
 use crate::{FemModel, Membership};
 
+/// Shows `visitor` the passes that this crate makes, besides those of `galsort-math`.
+pub fn visit_passes(visitor: &mut impl PassVisitor) {
+    visitor.visit::<Expect>();
+    visitor.visit::<CountMembers>();
+}
+
 /// The E step: what the rows say under a model.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Expected {
     /// Each class's sums, of offsets from the model's origin.
     pub(crate) sums: PowerSums,
@@ -23,23 +30,22 @@ impl Merge for Expected {
     }
 }
 
-pub(crate) struct Expect<'a> {
-    pub(crate) model: &'a FemModel,
-    pub(crate) terms: &'a Terms,
-}
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Expect(pub(crate) FemModel);
 
-impl Accumulate for Expect<'_> {
+impl Accumulate for Expect {
     type Stats = Expected;
     type Memo = ();
     const CHUNK_ROWS: usize = 4096;
 
     fn accumulate(&self, rows: Rows<'_>, (): &mut ()) -> Expected {
-        let parameters = self.model.parameters();
+        let (model, parameters) = (&self.0, self.0.parameters());
+        let terms = Terms::quadratic(parameters.kept.len());
         let (mut blocks, mut weights) = (Blocks::new(parameters), Block::new(1));
         let (mut sums, mut totals) =
-            (TermSums::new(self.terms, parameters.classes()), Normalised::default());
+            (TermSums::new(&terms, parameters.classes()), Normalised::default());
         for rows in rows.chunks(BLOCK_ROWS) {
-            self.model.density.score(rows, &parameters.kept, &mut blocks);
+            model.density.score(rows, &parameters.kept, &mut blocks);
             weights.load_weights(rows);
             let block = blocks.scores.normalise(&weights);
             totals.log_likelihood += block.log_likelihood;
@@ -72,9 +78,10 @@ pub(crate) fn partition_sums(
 }
 
 /// Counts the rows with weight for which each class is the most probable.
-pub(crate) struct CountMembers<'a>(pub(crate) &'a FemModel);
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CountMembers(pub(crate) FemModel);
 
-impl Accumulate for CountMembers<'_> {
+impl Accumulate for CountMembers {
     type Stats = Vec<u64>;
     type Memo = ();
     const CHUNK_ROWS: usize = 4096;

@@ -57,7 +57,7 @@ impl Variant {
         let inside = match self.shape {
             Shape::Full => triangle,
             Shape::Diagonal => d,
-            Shape::Isotropic => 1,
+            Shape::Isotropic => d.min(1),
         };
         let copies = |per_class: bool| if per_class { k } else { 1 };
         let variances = inside * copies(self.inside_per_class) + copies(self.outside_per_class);

@@ -192,6 +192,16 @@ fn a_class_of_identical_rows_rests_on_a_floor_that_follows_the_scale() {
 }
 
 #[test]
+fn one_class_is_an_isotropic_gaussian() {
+    let data = mixture(300, 3, 2, 1);
+    let variance = Moments::of(&rows(&data)).unwrap().covariance.trace() / 3.0;
+    for variant in Variant::all() {
+        let fit = settings(1, variant).fit(&rows(&data), &Silent).unwrap();
+        assert_close(&[fit.record.log_likelihood], &[-450.0 * (1.0 + (std::f64::consts::TAU * variance).ln())], 1e-12);
+    }
+}
+
+#[test]
 fn a_smaller_subspace_is_honoured() {
     let fem = FisherEm { dimension: Some(1), ..settings(4, Variant::DBK) };
     assert_eq!(
@@ -216,7 +226,7 @@ fn impossible_requests_are_errors() {
         fem.fit(&rows(&data).with_precision(&[1.0; 100]).unwrap(), &Silent),
         Err(Error::IncompleteRows)
     ));
-    assert!(settings(1, Variant::DBK).fit(&rows(&data), &Silent).is_err());
+    assert!(settings(0, Variant::DBK).fit(&rows(&data), &Silent).is_err());
     assert!(fem.fit_from(&rows(&data), &[vec![2; 50]], &Silent).is_err());
     assert!(fem.fit(&rows(&data), &Cancelled).is_err());
     let mut parameters = fem.fit(&rows(&data), &Silent).unwrap().model.parameters().clone();

@@ -33,6 +33,14 @@ pub struct KMeansFit {
     pub starts: Vec<KMeansStart>,
 }
 
+impl KMeansFit {
+    /// The same fit, with class `order[i]` as class `i`. The starts keep their own numbers.
+    pub fn reordered(mut self, order: &[usize]) -> Result<Self, Error> {
+        self.record.sizes = order.iter().map(|&class| self.record.sizes[class]).collect();
+        Ok(Self { model: KMeansModel::new(self.model.centres().select_rows(order))?, ..self })
+    }
+}
+
 impl KMeans {
     /// 100 starts, each run to full convergence.
     pub fn new(k: usize) -> Self {

@@ -26,3 +26,4 @@ pub use fit::{KMeans, KMeansFit};
 pub use galsort_math::{Dataset, Matrix, Monitor, RowSource, Rows, Silent};
 pub use lloyd::{KMeansRecord, KMeansStart};
 pub use model::{KMeansModel, MOST_CLASSES};
+pub use step::visit_passes;

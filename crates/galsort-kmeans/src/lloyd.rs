@@ -49,7 +49,7 @@ impl Lloyd<'_> {
             self.monitor.check()?;
             let last = iterations >= self.max_iterations;
             let tally = source
-                .statistics(&Step { centres: &centres, afresh: afresh || last }, &mut memos)?;
+                .statistics(&Step { centres: centres.clone(), afresh: afresh || last }, &mut memos)?;
             let mut next = means(&tally, &centres);
             let empty: Vec<usize> = (0..centres.rows()).filter(|&k| tally.sizes[k] == 0).collect();
             let shift: f64 =

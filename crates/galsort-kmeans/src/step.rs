@@ -2,19 +2,26 @@
 
 use std::sync::Arc;
 
-use galsort_math::{Accumulate, Matrix, Merge, Panel, Row, Rows, add_to, squared_distance};
+use galsort_math::{Accumulate, Matrix, Merge, Panel, PassVisitor, Row, Rows, add_to, squared_distance};
+use serde::{Deserialize, Serialize};
 
 const UNASSIGNED: u16 = u16::MAX;
 
-pub(crate) struct Step<'a> {
-    pub(crate) centres: &'a Matrix,
+/// Shows `visitor` the pass that this crate makes, besides those of `galsort-math`.
+pub fn visit_passes(visitor: &mut impl PassVisitor) {
+    visitor.visit::<Step>();
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Step {
+    pub(crate) centres: Matrix,
     /// Whether to add up every row, and measure the inertia. Otherwise only the rows that changed
     /// class are moved between the sums, which is much quicker but lets rounding build up.
     pub(crate) afresh: bool,
 }
 
 /// The totals of each class.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Tally {
     /// The rows that have weight.
     pub(crate) sizes: Vec<i64>,
@@ -65,7 +72,7 @@ impl Memo {
     }
 }
 
-impl Accumulate for Step<'_> {
+impl Accumulate for Step {
     type Stats = Tally;
     type Memo = Memo;
     const CHUNK_ROWS: usize = 8192;
@@ -74,13 +81,13 @@ impl Accumulate for Step<'_> {
         let panel = memo.panel.get_or_insert_with(|| Arc::new(Panel::new(rows)));
         memo.labels.resize(rows.len(), UNASSIGNED);
         if let Some(tally) = memo.tally.as_mut().filter(|_| !self.afresh) {
-            panel.relabel(rows, self.centres, &mut memo.labels, |i, from, to| {
+            panel.relabel(rows, &self.centres, &mut memo.labels, |i, from, to| {
                 tally.add(from.into(), rows.row(i), -1);
                 tally.add(to.into(), rows.row(i), 1);
             });
             return tally.clone();
         }
-        panel.relabel(rows, self.centres, &mut memo.labels, |_, _, _| {});
+        panel.relabel(rows, &self.centres, &mut memo.labels, |_, _, _| {});
         let (mut tally, mut inertia) = (Tally::new(self.centres.rows(), rows), 0.0);
         for (row, &class) in rows.iter().zip(&memo.labels) {
             tally.add(class.into(), row, 1);

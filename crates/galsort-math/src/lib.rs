@@ -27,6 +27,7 @@ mod nearest;
 mod random;
 mod robust;
 mod rows;
+mod sample;
 mod scaling;
 mod simd;
 mod source;
@@ -40,12 +41,13 @@ pub use linalg::{
     Eigen, Pca, complete_basis, dot, independent_features, product, symmetric_eigen, whitener,
 };
 pub use matrix::Matrix;
-pub use moments::{Moments, PowerSums, Spread};
+pub use moments::{Moments, PowerSums, Spread, visit_passes};
 pub use monitor::{Monitor, OnlyCancel, Silent};
 pub use nearest::{CentreIndex, Nearest, Panel, brute_force_nearest, squared_distance};
 pub use random::{Stream, draw_in_proportion, shuffled, stream};
-pub use robust::{NMAD_FACTOR, median, nmad, quantile, weighted_median};
+pub use robust::{NMAD_FACTOR, median, nmad, order_by_median, quantile, weighted_median};
 pub use rows::{Dataset, LARGEST_VALUE, Row, Rows};
+pub use sample::{SAMPLE_ROWS, Sampled, sample_positions};
 pub use scaling::{Scale, Scaling};
 pub use simd::InstructionSet;
-pub use source::{Accumulate, Merge, RowSource, accumulate_onto, add_to, map_chunks, map_starts};
+pub use source::{Accumulate, Merge, PassVisitor, RowSource, accumulate_onto, add_to, map_chunks, map_starts};

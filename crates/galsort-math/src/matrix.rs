@@ -1,7 +1,7 @@
 use std::ops::{Index, IndexMut};
 
 use faer::{MatMut, MatRef};
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Error;
 
@@ -108,6 +108,19 @@ impl Matrix {
     /// The same numbers as faer sees them.
     pub fn view_mut(&mut self) -> MatMut<'_, f64> {
         MatMut::from_row_major_slice_mut(&mut self.values, self.rows, self.columns)
+    }
+}
+
+impl<'de> Deserialize<'de> for Matrix {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Unchecked {
+            rows: usize,
+            columns: usize,
+            values: Vec<f64>,
+        }
+        let Unchecked { rows, columns, values } = Unchecked::deserialize(deserializer)?;
+        Self::new(rows, columns, values).map_err(serde::de::Error::custom)
     }
 }
 

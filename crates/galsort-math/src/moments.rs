@@ -1,9 +1,17 @@
-use crate::{
+use serde::{Deserialize, Serialize};
+
+use crate::{PassVisitor, 
     Accumulate, BLOCK_ROWS, Block, Error, Matrix, Merge, RowSource, Rows, TermSums, Terms,
 };
 
+/// Shows `visitor` the passes that this crate makes.
+pub fn visit_passes(visitor: &mut impl PassVisitor) {
+    visitor.visit::<MeasureSpread>();
+    visitor.visit::<MeasureMoments>();
+}
+
 /// The weighted mean and variance of each feature, over the entries that were measured.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spread {
     weight: Vec<f64>,
     mean: Vec<f64>,
@@ -46,6 +54,7 @@ impl Merge for Spread {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct MeasureSpread;
 
 impl Accumulate for MeasureSpread {
@@ -91,19 +100,19 @@ impl Moments {
     /// The same in one pass, given a point near the mean from which to count.
     pub fn about(source: &impl RowSource, origin: &[f64]) -> Result<Self, Error> {
         Error::check_shape("features", origin.len(), source.sample().features())?;
-        let measure = MeasureMoments { origin, terms: Terms::quadratic(origin.len()) };
+        let measure = MeasureMoments { origin: origin.to_vec() };
         let mut moments = source.statistics(&measure, &mut Vec::new())?.moments(0);
         crate::add_to(&mut moments.mean, origin);
         if moments.weight > 0.0 { Ok(moments) } else { Err(Error::Empty("rows with weight")) }
     }
 }
 
-struct MeasureMoments<'a> {
-    origin: &'a [f64],
-    terms: Terms,
+#[derive(Serialize, Deserialize)]
+struct MeasureMoments {
+    origin: Vec<f64>,
 }
 
-impl Accumulate for MeasureMoments<'_> {
+impl Accumulate for MeasureMoments {
     type Stats = PowerSums;
     type Memo = ();
     const CHUNK_ROWS: usize = 4096;
@@ -111,9 +120,10 @@ impl Accumulate for MeasureMoments<'_> {
     fn accumulate(&self, rows: Rows<'_>, (): &mut ()) -> PowerSums {
         let features: Vec<usize> = (0..rows.features()).collect();
         let (mut block, mut weights) = (Block::new(features.len()), Block::new(1));
-        let mut sums = TermSums::new(&self.terms, 1);
+        let terms = Terms::quadratic(features.len());
+        let mut sums = TermSums::new(&terms, 1);
         for rows in rows.chunks(BLOCK_ROWS) {
-            block.load(rows, &features, self.origin);
+            block.load(rows, &features, &self.origin);
             weights.load_weights(rows);
             sums.add(&block, &weights);
         }
@@ -122,7 +132,7 @@ impl Accumulate for MeasureMoments<'_> {
 }
 
 /// For each class, the weighted sums of 1, y and yy'.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PowerSums {
     features: usize,
     sums: Matrix,

@@ -1,4 +1,6 @@
 use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::{Error, Rows};
 
@@ -20,10 +22,11 @@ pub fn add_to<T: Copy + std::ops::AddAssign>(sums: &mut [T], terms: &[T]) {
     sums.iter_mut().zip(terms).for_each(|(sum, &term)| *sum += term);
 }
 
-/// A model's side of one pass over the rows.
-pub trait Accumulate: Sync {
+/// A model's side of one pass over the rows. It can be sent to rows on another machine, and its
+/// statistics sent back.
+pub trait Accumulate: Sync + Serialize + DeserializeOwned {
     /// What a pass yields.
-    type Stats: Merge + Send;
+    type Stats: Merge + Send + Serialize + DeserializeOwned;
     /// What a chunk may keep from one pass to the next, to go faster. A source is free to forget it.
     type Memo: Default + Send;
     /// The rows in a chunk: a power of two, and fixed, so that sums are always formed alike.
@@ -31,6 +34,12 @@ pub trait Accumulate: Sync {
 
     /// The statistics of one chunk, which has the model's number of features.
     fn accumulate(&self, rows: Rows<'_>, memo: &mut Self::Memo) -> Self::Stats;
+}
+
+/// Is shown each kind of pass that a crate may ask of a [`RowSource`], so that it can serve them elsewhere.
+pub trait PassVisitor {
+    /// `M` is one of them.
+    fn visit<M: Accumulate>(&mut self);
 }
 
 /// Rows that a model can be fitted to, wherever they live.

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use galsort_math::{CentreIndex, Error as MathError, Matrix, Monitor, RowSource};
 use serde::{Deserialize, Serialize};
 
@@ -104,12 +106,12 @@ impl Som {
         let places = Matrix::from_fn(self.grid.cells(), 2, |cell, j| {
             <[f64; 2]>::from(self.grid.position(cell))[j]
         });
-        let mut index = CentreIndex::new(&places)?.moved(codebook.clone())?;
+        let mut index = Arc::new(CentreIndex::new(&places)?.moved(codebook.clone())?);
         let mut curve = Vec::new();
         for epoch in 0..self.epochs {
             monitor.check()?;
             let mut totals =
-                source.statistics(&Pass { grid: self.grid, index: &index }, &mut Vec::new())?;
+                source.statistics(&Pass { grid: self.grid, index: index.clone() }, &mut Vec::new())?;
             curve.push(totals.quality());
             let next = match self.rule {
                 Rule::Batch => {
@@ -121,7 +123,7 @@ impl Som {
                     online::epoch(self, epoch, index.centres(), source.sample(), monitor)?
                 }
             };
-            index = if regroup { CentreIndex::new(&next)? } else { index.moved(next)? };
+            index = Arc::new(if regroup { CentreIndex::new(&next)? } else { index.moved(next)? });
             monitor.advance(1);
         }
         let model = SomModel::new(self.grid, index.centres())?;

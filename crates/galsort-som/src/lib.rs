@@ -32,5 +32,5 @@ pub use fit::{Rule, Som, SomFit};
 pub use galsort_math::{Dataset, Matrix, Monitor, Nearest, RowSource, Rows, Silent};
 pub use grid::{Grid, Lattice};
 pub use model::SomModel;
-pub use pass::{Quality, Survey};
+pub use pass::{Quality, Survey, visit_passes};
 pub use start::Start;

@@ -40,7 +40,7 @@ impl SomModel {
     pub fn survey(&self, source: &impl RowSource) -> Result<Survey, Error> {
         MathError::check_shape("features", self.codebook().columns(), source.sample().features())?;
         Ok(source
-            .statistics(&Pass { grid: self.grid, index: &self.index }, &mut Vec::new())?
+            .statistics(&Pass { grid: self.grid, index: self.index.clone() }, &mut Vec::new())?
             .into_survey())
     }
 

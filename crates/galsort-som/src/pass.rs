@@ -1,7 +1,9 @@
 //! One pass over the rows: each row's cell, the map's errors, and the sums for a batch update.
 
-use galsort_math::{Accumulate, CentreIndex, Merge, Nearest, Rows, add_to};
-use serde::Serialize;
+use std::sync::Arc;
+
+use galsort_math::{PassVisitor, Accumulate, CentreIndex, Merge, Nearest, Rows, add_to};
+use serde::{Deserialize, Serialize};
 
 use crate::Grid;
 
@@ -23,13 +25,20 @@ pub struct Survey {
     pub hits: Vec<u64>,
 }
 
-pub(crate) struct Pass<'a> {
+/// Shows `visitor` the pass that this crate makes, besides those of `galsort-math`.
+pub fn visit_passes(visitor: &mut impl PassVisitor) {
+    visitor.visit::<Pass>();
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Pass {
     pub(crate) grid: Grid,
-    pub(crate) index: &'a CentreIndex,
+    pub(crate) index: Arc<CentreIndex>,
 }
 
 /// Totals over rows. A chunk reaches few cells, so it lists only what its rows add; the lists are
 /// poured into one table as they are merged.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Totals {
     cells: usize,
     /// The numbers per cell: the features' sums, their weights (or one for all), and the hits.
@@ -83,7 +92,7 @@ impl Merge for Totals {
     }
 }
 
-impl Accumulate for Pass<'_> {
+impl Accumulate for Pass {
     type Stats = Totals;
     type Memo = ();
     const CHUNK_ROWS: usize = 512;

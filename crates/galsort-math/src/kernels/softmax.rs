@@ -6,7 +6,7 @@ use crate::simd::{Doubles, Isa, Kernel};
 const NEGLIGIBLE: f64 = -200.0;
 
 /// The weighted totals of a block whose log-densities were turned into posteriors.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Normalised {
     /// The sum over rows of ln sum_k exp(l_k).
     pub log_likelihood: f64,

@@ -1,5 +1,7 @@
 use std::sync::OnceLock;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use super::Nearest;
 use super::frame::Frame;
 use super::search::Search;
@@ -31,9 +33,9 @@ impl CentreIndex {
 
     /// Indexes the same centres after they moved a little. Keeping their grouping is quicker than
     /// starting again; it can slow the search, but not make it less exact.
-    pub fn moved(self, centres: Matrix) -> Result<Self, Error> {
+    pub fn moved(&self, centres: Matrix) -> Result<Self, Error> {
         Error::check_shape("centres", self.centres.rows(), centres.rows())?;
-        Self::build(centres, Some(self.rotated.order))
+        Self::build(centres, Some(self.rotated.order.clone()))
     }
 
     fn build(centres: Matrix, order: Option<Vec<u32>>) -> Result<Self, Error> {
@@ -81,5 +83,18 @@ impl CentreIndex {
         let order = frame.group(Rows::trusted(&self.centres));
         // A worker that waited for the pool here could be handed a search that waits for this tree.
         Tree::new(frame, &self.centres, order, false)
+    }
+}
+
+/// Only the centres are stored; the boxes are built again.
+impl Serialize for CentreIndex {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.centres.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for CentreIndex {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::build(Matrix::deserialize(deserializer)?, None).map_err(serde::de::Error::custom)
     }
 }
