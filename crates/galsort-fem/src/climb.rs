@@ -146,7 +146,11 @@ impl Climb<'_> {
     }
 
     /// Runs from the posteriors of a model.
-    pub(crate) fn resume(&self, source: &impl RowSource, model: &FemModel) -> Result<(FemModel, FemRecord), Error> {
+    pub(crate) fn resume(
+        &self,
+        source: &impl RowSource,
+        model: &FemModel,
+    ) -> Result<(FemModel, FemRecord), Error> {
         self.run(source, &expect(model, source)?.sums, &model.density.origin)
     }
 

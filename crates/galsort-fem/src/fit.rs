@@ -174,14 +174,18 @@ impl FisherEm {
         });
         let (mut model, mut record) = best.ok_or(failure)?;
         if !source.sample_is_whole() {
-            (model, record) =
-                climb.resume(source, &model)?;
+            (model, record) = climb.resume(source, &model)?;
         }
         Ok(FemFit { model, record, starts })
     }
 
     /// Runs one start on all rows, from the posteriors of a model that keeps the same features.
-    pub fn resume(&self, source: &impl RowSource, start: &FemModel, monitor: &dyn Monitor) -> Result<FemFit, Error> {
+    pub fn resume(
+        &self,
+        source: &impl RowSource,
+        start: &FemModel,
+        monitor: &dyn Monitor,
+    ) -> Result<FemFit, Error> {
         self.check_input(source)?;
         let ((problem, _), parameters) = (self.problem(source)?, start.parameters());
         MathError::check_shape("starting classes", self.k, start.classes())?;

@@ -1,9 +1,9 @@
 //! The passes over the rows that a fit makes.
 
-use serde::{Deserialize, Serialize};
-use galsort_math::{PassVisitor, 
-    Accumulate, BLOCK_ROWS, Block, Merge, Normalised, PowerSums, Rows, TermSums, Terms,
+use galsort_math::{
+    Accumulate, BLOCK_ROWS, Block, Merge, Normalised, PassVisitor, PowerSums, Rows, TermSums, Terms,
 };
+use serde::{Deserialize, Serialize};
 
 use crate::density::Blocks;
 use crate::{FemModel, Membership};

@@ -197,7 +197,11 @@ fn one_class_is_an_isotropic_gaussian() {
     let variance = Moments::of(&rows(&data)).unwrap().covariance.trace() / 3.0;
     for variant in Variant::all() {
         let fit = settings(1, variant).fit(&rows(&data), &Silent).unwrap();
-        assert_close(&[fit.record.log_likelihood], &[-450.0 * (1.0 + (std::f64::consts::TAU * variance).ln())], 1e-12);
+        assert_close(
+            &[fit.record.log_likelihood],
+            &[-450.0 * (1.0 + (std::f64::consts::TAU * variance).ln())],
+            1e-12,
+        );
     }
 }
 

@@ -5,6 +5,7 @@ use arrow_array::RecordBatch;
 
 use crate::concat::Concatenated;
 use crate::join::Joined;
+use crate::memory::Numbers;
 use crate::read::{self, Source};
 use crate::spectra::Folder;
 use crate::table::Table;
@@ -65,6 +66,12 @@ impl Catalogue {
             None,
         )?;
         Ok(Self { table, files: Vec::new(), format, joins: 0 })
+    }
+
+    /// A table of named columns of numbers, in which NaN is missing. Messages call it `name`.
+    pub fn from_numbers(name: &str, columns: Vec<(String, Vec<f64>)>) -> Result<Self> {
+        let table = Arc::new(Numbers::new(Path::new(name), columns)?);
+        Ok(Self { table, files: Vec::new(), format: Format::default(), joins: 0 })
     }
 
     /// Adds the columns of `other`, from its first row whose `other_key` equals this catalogue's `key`.

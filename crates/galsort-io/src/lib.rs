@@ -54,6 +54,7 @@ mod error;
 mod expression;
 mod join;
 pub mod limits;
+mod memory;
 mod notice;
 mod nulls;
 mod output;

@@ -48,8 +48,10 @@ impl Lloyd<'_> {
         loop {
             self.monitor.check()?;
             let last = iterations >= self.max_iterations;
-            let tally = source
-                .statistics(&Step { centres: centres.clone(), afresh: afresh || last }, &mut memos)?;
+            let tally = source.statistics(
+                &Step { centres: centres.clone(), afresh: afresh || last },
+                &mut memos,
+            )?;
             let mut next = means(&tally, &centres);
             let empty: Vec<usize> = (0..centres.rows()).filter(|&k| tally.sizes[k] == 0).collect();
             let shift: f64 =

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use galsort_math::{Accumulate, Matrix, Merge, Panel, PassVisitor, Row, Rows, add_to, squared_distance};
+use galsort_math::{
+    Accumulate, Matrix, Merge, Panel, PassVisitor, Row, Rows, add_to, squared_distance,
+};
 use serde::{Deserialize, Serialize};
 
 const UNASSIGNED: u16 = u16::MAX;

@@ -50,4 +50,6 @@ pub use rows::{Dataset, LARGEST_VALUE, Row, Rows};
 pub use sample::{SAMPLE_ROWS, Sampled, sample_positions};
 pub use scaling::{Scale, Scaling};
 pub use simd::InstructionSet;
-pub use source::{Accumulate, Merge, PassVisitor, RowSource, accumulate_onto, add_to, map_chunks, map_starts};
+pub use source::{
+    Accumulate, Merge, PassVisitor, RowSource, accumulate_onto, add_to, map_chunks, map_starts,
+};

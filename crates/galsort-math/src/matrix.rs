@@ -68,6 +68,11 @@ impl Matrix {
         &mut self.values
     }
 
+    /// All entries, row after row.
+    pub fn into_values(self) -> Vec<f64> {
+        self.values
+    }
+
     /// One row.
     #[inline]
     pub fn row(&self, i: usize) -> &[f64] {

@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{PassVisitor, 
-    Accumulate, BLOCK_ROWS, Block, Error, Matrix, Merge, RowSource, Rows, TermSums, Terms,
+use crate::{
+    Accumulate, BLOCK_ROWS, Block, Error, Matrix, Merge, PassVisitor, RowSource, Rows, TermSums,
+    Terms,
 };
 
 /// Shows `visitor` the passes that this crate makes.

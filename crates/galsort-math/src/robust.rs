@@ -52,12 +52,19 @@ pub fn weighted_median(pairs: &mut Vec<(f64, f64)>) -> f64 {
 
 /// The classes by descending weighted median, given each row's class, value and weight. Classes with
 /// no value come last, and rows of no such class are ignored.
-pub fn order_by_median(classes: usize, rows: impl IntoIterator<Item = (u16, f64, f64)>) -> Vec<usize> {
+pub fn order_by_median(
+    classes: usize,
+    rows: impl IntoIterator<Item = (u16, f64, f64)>,
+) -> Vec<usize> {
     let mut members = vec![Vec::new(); classes];
     for (class, value, weight) in rows {
-        members.get_mut(usize::from(class)).into_iter().for_each(|pairs| pairs.push((value, weight)));
+        members
+            .get_mut(usize::from(class))
+            .into_iter()
+            .for_each(|pairs| pairs.push((value, weight)));
     }
-    let medians: Vec<f64> = members.iter_mut().map(|pairs| weighted_median(pairs).max(f64::NEG_INFINITY)).collect();
+    let medians: Vec<f64> =
+        members.iter_mut().map(|pairs| weighted_median(pairs).max(f64::NEG_INFINITY)).collect();
     let mut order: Vec<usize> = (0..classes).collect();
     order.sort_by(|&a, &b| medians[b].total_cmp(&medians[a]));
     order

@@ -23,7 +23,11 @@ pub struct Sampled<'a> {
 impl<'a> Sampled<'a> {
     /// Draws the sample.
     pub fn new(rows: Rows<'a>, seed: u64) -> Self {
-        Self { rows, sample: sample_positions(rows.len(), SAMPLE_ROWS, seed).map(|positions| rows.select(&positions)) }
+        Self {
+            rows,
+            sample: sample_positions(rows.len(), SAMPLE_ROWS, seed)
+                .map(|positions| rows.select(&positions)),
+        }
     }
 }
 
@@ -36,7 +40,11 @@ impl RowSource for Sampled<'_> {
         self.sample.as_ref().map_or(self.rows, Dataset::rows)
     }
 
-    fn statistics<M: Accumulate>(&self, model: &M, memos: &mut Vec<M::Memo>) -> Result<M::Stats, Error> {
+    fn statistics<M: Accumulate>(
+        &self,
+        model: &M,
+        memos: &mut Vec<M::Memo>,
+    ) -> Result<M::Stats, Error> {
         self.rows.statistics(model, memos)
     }
 }

@@ -25,11 +25,21 @@ pub struct Scaling {
 }
 
 impl Scaling {
+    /// The scaling that changes nothing.
+    pub fn identity(features: usize) -> Self {
+        Self { offset: vec![0.0; features], unit: vec![1.0; features] }
+    }
+
+    /// Whether it changes nothing.
+    pub fn is_identity(&self) -> bool {
+        *self == Self::identity(self.unit.len())
+    }
+
     /// Fits the scaling to the measured entries, with the rows' weights.
     pub fn fit(scale: Scale, source: &impl RowSource) -> Result<Self, Error> {
         let features = source.sample().features();
         if scale == Scale::None {
-            return Ok(Self { offset: vec![0.0; features], unit: vec![1.0; features] });
+            return Ok(Self::identity(features));
         }
         let spread = Spread::of(source)?;
         let unit =
@@ -61,6 +71,13 @@ impl Scaling {
             for ((value, offset), unit) in row.iter_mut().zip(&self.offset).zip(&self.unit) {
                 *value = (*value - offset) / unit;
             }
+        }
+    }
+
+    /// Scales whole rows of inverse variances in place, so that chi-square stays as it is.
+    pub fn apply_to_precision(&self, precision: &mut [f64]) {
+        for row in precision.chunks_exact_mut(self.unit.len().max(1)) {
+            row.iter_mut().zip(&self.unit).for_each(|(precision, unit)| *precision *= unit * unit);
         }
     }
 

@@ -110,8 +110,8 @@ impl Som {
         let mut curve = Vec::new();
         for epoch in 0..self.epochs {
             monitor.check()?;
-            let mut totals =
-                source.statistics(&Pass { grid: self.grid, index: index.clone() }, &mut Vec::new())?;
+            let mut totals = source
+                .statistics(&Pass { grid: self.grid, index: index.clone() }, &mut Vec::new())?;
             curve.push(totals.quality());
             let next = match self.rule {
                 Rule::Batch => {

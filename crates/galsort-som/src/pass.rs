@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use galsort_math::{PassVisitor, Accumulate, CentreIndex, Merge, Nearest, Rows, add_to};
+use galsort_math::{Accumulate, CentreIndex, Merge, Nearest, PassVisitor, Rows, add_to};
 use serde::{Deserialize, Serialize};
 
 use crate::Grid;

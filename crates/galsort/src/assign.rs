@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use galsort_io::{AtomicFile, Format};
+use galsort_io::{AtomicFile, Catalogue, Format, Selection};
 
 use crate::labels::Labeller;
-use crate::{Features, Input, Model, Observer, Result, RowCounts};
+use crate::{Features, Input, Model, Observer, Preprocessing, Result, RowCounts};
 
 /// Labels every row of some tables with a model file, in bounded memory.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -30,17 +30,14 @@ impl Assign {
         )?;
 
         let mut input = self.input.clone();
-        input.id = input.id.or(fitted.id.filter(|id| catalogue.column(id).is_ok()));
-        input.nulls.inherit(&fitted.nulls, &catalogue);
-        input.nulls.detect &= fitted.nulls.detect;
+        input.id = input.id.or(fitted.id.clone().filter(|id| catalogue.column(id).is_ok()));
         if let (Some(filter), None) = (&fitted.filter, &input.filter) {
             observer.notice(&format!(
                 "the model was fitted to rows with {filter}; that condition is not applied here"
             ));
         }
+        let selection = fitted.select(&input, &catalogue, observer)?;
         let features = Features { gaps: self.gaps || fitted.features.gaps, ..fitted.features };
-        let selection = catalogue.select(&features.query(&input, &catalogue)?)?;
-        selection.notices().iter().for_each(|notice| observer.notice(&notice.to_string()));
 
         let labeller = Labeller {
             features: &features,
@@ -53,5 +50,22 @@ impl Assign {
         file.commit()?;
         counts.lines().for_each(|line| observer.notice(&line));
         Ok(counts)
+    }
+}
+
+impl Preprocessing {
+    /// Selects the features from another catalogue, with the fit's sentinels as well as its own.
+    pub(crate) fn select(
+        &self,
+        input: &Input,
+        catalogue: &Catalogue,
+        observer: &dyn Observer,
+    ) -> Result<Selection> {
+        let mut query = self.features.query(input, catalogue)?;
+        query.nulls.inherit(&self.nulls, catalogue);
+        query.nulls.detect &= self.nulls.detect;
+        let selection = catalogue.select(&query)?;
+        selection.notices().iter().for_each(|notice| observer.notice(&notice.to_string()));
+        Ok(selection)
     }
 }

@@ -45,6 +45,8 @@ pub enum Error {
     Som(#[from] galsort_som::Error),
     #[error(transparent)]
     Fem(#[from] galsort_fem::Error),
+    #[error(transparent)]
+    Select(#[from] galsort_select::Error),
     /// A table could not be read, queried or written.
     #[error(transparent)]
     Table(#[from] galsort_io::Error),

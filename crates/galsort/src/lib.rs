@@ -36,6 +36,7 @@ mod model;
 mod observer;
 mod recipe;
 mod run;
+mod standalone;
 mod store;
 pub mod summary;
 
@@ -43,6 +44,7 @@ pub use galsort_fem as fem;
 pub use galsort_io as io;
 pub use galsort_kmeans as kmeans;
 pub use galsort_math as math;
+pub use galsort_select as select;
 pub use galsort_som as som;
 
 pub use assign::Assign;

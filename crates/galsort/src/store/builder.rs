@@ -1,11 +1,8 @@
-use galsort_math::{Row, RowSource, stream};
+use galsort_math::{Row, RowSource, sample_positions};
 
 use super::spill::Spill;
 use super::{Place, Room, SAMPLE_ROWS, Slab, Store};
 use crate::Result;
-
-/// Models number their random streams from 0, so the run's own count down from the top.
-const SAMPLE_STREAM: u64 = u64::MAX;
 
 /// Gathers rows into a [`Store`].
 pub(crate) struct StoreBuilder<'a> {
@@ -61,14 +58,7 @@ impl<'a> StoreBuilder<'a> {
             None => Place::Memory(self.pending.into_dataset()?),
         };
         let mut store = Store { place, sample: None };
-        if store.row_count() > SAMPLE_ROWS {
-            let mut positions = rand::seq::index::sample(
-                &mut stream(seed, SAMPLE_STREAM),
-                store.row_count(),
-                SAMPLE_ROWS,
-            )
-            .into_vec();
-            positions.sort_unstable();
+        if let Some(positions) = sample_positions(store.row_count(), SAMPLE_ROWS, seed) {
             let sample = store.gather(&positions)?;
             store.sample = Some((positions, sample));
         }

@@ -7,15 +7,13 @@ mod spill;
 
 use std::path::Path;
 
+pub use galsort_math::SAMPLE_ROWS;
 use galsort_math::{Accumulate, Dataset, Error as MathError, RowSource, Rows, accumulate_onto};
 
 pub(crate) use self::builder::StoreBuilder;
 pub(crate) use self::slab::Slab;
 use self::spill::Spill;
 use crate::Result;
-
-/// Starts, medians and the costlier evidence come from a seeded sample of this many rows, if there are more.
-pub const SAMPLE_ROWS: usize = 1 << 17;
 
 /// The rows of a fit.
 pub(crate) struct Store {

@@ -53,16 +53,10 @@ impl Slab {
     /// Scales the values, and their precisions if those come from errors and not just from gaps.
     pub(crate) fn scale(&mut self, scaling: &Scaling, errors: bool) {
         scaling.apply(&mut self.values);
-        for row in self
-            .precision
+        self.precision
             .iter_mut()
             .filter(|_| errors)
-            .flat_map(|table| table.chunks_exact_mut(self.features))
-        {
-            row.iter_mut()
-                .zip(&scaling.unit)
-                .for_each(|(precision, unit)| *precision *= unit * unit);
-        }
+            .for_each(|table| scaling.apply_to_precision(table));
     }
 
     pub(crate) fn into_dataset(self) -> Result<Dataset, Error> {
