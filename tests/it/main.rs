@@ -6,6 +6,7 @@ mod bad_input;
 mod fitting;
 mod inspect;
 mod large;
+mod manual;
 mod messy_tables;
 mod outputs;
 mod real_data;

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from harness import Array, load, main, race
+from harness import load, main, race
 
 
 def sklearn_sweep(folder: Path) -> None:
@@ -28,7 +28,7 @@ def faiss_large(folder: Path) -> None:
     rows = load(folder, "rows").astype(np.float32)
     kmeans = faiss.Kmeans(12, 12, niter=30, max_points_per_centroid=len(rows))
 
-    def quality(_: Array) -> str:
+    def quality(_: object) -> str:
         return f"inertia {kmeans.assign(rows)[0].sum(dtype=float):.0f}"
 
     race(1, lambda: kmeans.train(rows, init_centroids=rows[:12]), quality)

@@ -1,6 +1,7 @@
 //! galsort's own chores. Run them with `cargo xtask`.
 
 mod bench;
+mod layers;
 mod places;
 
 use clap::Parser;
@@ -10,10 +11,13 @@ use clap::Parser;
 enum Task {
     /// Race galsort against its peers on this machine
     Bench(bench::Args),
+    /// Check that each crate depends only on the layers above it
+    Layers,
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::Layers => layers::check(),
     }
 }

@@ -44,7 +44,7 @@ impl Lloyd<'_> {
     ) -> Result<KMeansStart, Error> {
         // Precisions span too many decades to be taken out of a sum again.
         let mut afresh = source.sample().precision().is_some();
-        let (mut iterations, mut repairs) = (0, 0);
+        let (mut iterations, mut repairs, mut confirming) = (0, 0, false);
         loop {
             self.monitor.check()?;
             let last = iterations >= self.max_iterations;
@@ -67,9 +67,9 @@ impl Lloyd<'_> {
                 seeding::repair(&mut next, class, source.sample(), &self.mean)?;
             }
             repairs += empty.len();
-            iterations += usize::from(!converged);
+            iterations += usize::from(!converged && !confirming);
             // The answer always rests on fresh sums, so it owes nothing to the path taken.
-            afresh |= converged;
+            (afresh, confirming) = (afresh || converged, converged);
             centres = next;
         }
     }

@@ -121,7 +121,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let (threads, simd) =
         (std::thread::available_parallelism()?, galsort::math::InstructionSet::active().name());
     println!(
-        "{threads} threads, {simd}. Large inputs are real rows resampled with a little noise."
+        "{threads} threads, {simd}. Inputs larger than the surveys are real rows, resampled with a little noise or repeated."
     );
     for workload in workloads()
         .filter(|w| args.names.is_empty() || args.names.iter().any(|given| means(given, w.name)))

@@ -4,6 +4,7 @@ mod assign;
 mod fem;
 mod inspect;
 mod kmeans;
+mod reference;
 mod som;
 
 use std::path::PathBuf;
@@ -36,6 +37,10 @@ pub(crate) enum Command {
     Inspect(inspect::Args),
     #[command(flatten)]
     Astro(Box<crate::astro::Command>),
+    /// Print a script that completes galsort's options in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
 }
 
 impl Command {
@@ -49,6 +54,8 @@ impl Command {
             Self::Assign(args) => assign::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Astro(command) => command.run(),
+            Self::Completions { shell } => reference::completions(shell),
+            Self::Man => reference::man(),
         }
     }
 }

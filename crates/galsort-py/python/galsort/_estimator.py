@@ -119,16 +119,15 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
             )
         values = self._checked(X)
         if values.shape[1] != self.n_features_in_:
-            raise ValueError(
-                f"X has {values.shape[1]} features, but {type(self).__name__} is expecting {self.n_features_in_} features as input"
-            )
+            expecting = f"{type(self).__name__} is expecting {self.n_features_in_} features as input"
+            raise ValueError(f"X has {values.shape[1]} features, but {expecting}")
         return arrays(values, weights, errors, self.gaps), errors is not None
 
 
 def _needed_columns(table: Any, names: list[str], used: list[str]) -> list[tuple[str, Floats]]:
     """The columns that expressions may mean, with the elements of a vector as NAME[0], NAME[1] and so on."""
     wanted = {name.lower() for name in used} | {name.lower().rpartition("[")[0] for name in used}
-    columns = []
+    columns: list[tuple[str, Floats]] = []
     for name in names:
         if name.lower() in wanted:
             values = floats(table[name])

@@ -25,7 +25,8 @@ class Arrays(NamedTuple):
 def column_names(table: Any) -> list[Any] | None:
     """The columns of an astropy, pandas or Arrow table, a structured array or a mapping."""
     if isinstance(table, Mapping):
-        return list(table)
+        # One of SciPy's sparse matrices is a mapping too.
+        return None if hasattr(table, "toarray") else list(table)
     if isinstance(table, np.ndarray):
         return None if table.dtype.names is None else list(table.dtype.names)
     for attribute in ("colnames", "column_names", "columns"):

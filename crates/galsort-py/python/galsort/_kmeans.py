@@ -12,7 +12,7 @@ from galsort._estimator import Estimator, Fitted
 from galsort._inputs import Arrays, floats, settings
 
 
-class KMeans(Estimator, ClusterMixin):  # type: ignore[misc]
+class KMeans(ClusterMixin, Estimator):  # type: ignore[misc]
     """k-means with k-means++ starts, run to full convergence.
 
     Parameters

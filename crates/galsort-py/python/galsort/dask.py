@@ -60,7 +60,9 @@ class _Partitions:
     """The rows of a fit, converted once and kept on the workers."""
 
     def __init__(self, client: Client, estimator: Estimator, *collections: Any) -> None:
-        pieces = [None if collection is None else _pieces(collection) for collection in collections]
+        pieces: list[list[Any] | None] = [
+            None if collection is None else _pieces(collection) for collection in collections
+        ]
         count = len(pieces[0] or [])
         if any(given is not None and len(given) != count for given in pieces):
             raise ValueError("sample_weight and errors must have the partitions of X")
@@ -68,7 +70,7 @@ class _Partitions:
         blank = type(estimator)(gaps=estimator.gaps)
         parts = zip(*(given or [None] * count for given in pieces), strict=True)
         self.client = client
-        self.futures: list[Future] = client.compute([delayed(_convert)(blank, *part) for part in parts])
+        self.futures: list[Future[Arrays]] = client.compute([delayed(_convert)(blank, *part) for part in parts])
         self.sizes: list[int] = client.gather(client.map(_size, self.futures))
         self.bytes_moved: list[int] = []
         if not any(self.sizes):

@@ -40,8 +40,9 @@ def sweep_kmeans(
     choice, fits = _native.sweep_kmeans(arrays(matrix(X), sample_weight), step, seed(random_state))
     trials = [json.loads(figures) for _, figures in fits]
     estimators = [
-        model
-        and KMeans(trial["k"], n_init=n_init, random_state=random_state)._adopt(
+        None
+        if model is None
+        else KMeans(trial["k"], n_init=n_init, random_state=random_state)._adopt(
             model, json.dumps(trial["fit"]), None, column_names(X)
         )
         for (model, _), trial in zip(fits, trials, strict=True)
@@ -73,14 +74,16 @@ def sweep_fisher_em(
     )
     trials = [json.loads(figures) for _, figures in fits]
     estimators = [
-        fit
-        and FisherEM(trial["k"], model=trial["model"], **parameters)._adopt(
+        None
+        if fit is None
+        else FisherEM(trial["k"], model=trial["model"], **parameters)._adopt(
             fit, json.dumps(trial["fit"]), None, column_names(X)
         )
         for (fit, _), trial in zip(fits, trials, strict=True)
     ]
     choices = json.loads(choice)
-    return Sweep(estimators[choices["best"]], choices, trials, estimators)
+    best: FisherEM = estimators[choices["best"]]
+    return Sweep(best, choices, trials, estimators)
 
 
 def silhouette(X: Any, labels: Any, *, most_rows: int | None = None, random_state: Any = 0) -> tuple[float, float]:
