@@ -10,4 +10,5 @@ mod manual;
 mod messy_tables;
 mod outputs;
 mod real_data;
+mod selection;
 mod support;

@@ -14,6 +14,13 @@ def sklearn_sweep(folder: Path) -> None:
     race(1, lambda: sum(fit.fit(rows).inertia_ for fit in fits), "total inertia {:.1f}".format)
 
 
+def sklearn_scores(folder: Path) -> None:
+    from sklearn.metrics import silhouette_score
+
+    rows, labels = load(folder, "rows"), load(folder, "labels")
+    race(1, lambda: sum(silhouette_score(rows, line) for line in labels), "sum {:.9f}".format)
+
+
 def sklearn_large(folder: Path) -> None:
     from sklearn.cluster import KMeans
 
@@ -52,6 +59,7 @@ if __name__ == "__main__":
     main(
         {
             "sklearn-sweep": sklearn_sweep,
+            "sklearn-scores": sklearn_scores,
             "sklearn": sklearn_large,
             "faiss": faiss_large,
             "sklearn-tied": lambda folder: sklearn_mixture(folder, "tied"),

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use galsort::astro::GroupBy;
 use galsort::io::{Expression, Format};
 use galsort::math::Scale;
-use galsort::{Bytes, Features, Recipe};
+use galsort::{Bytes, EvidenceStep, Features, Recipe};
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use crate::failure::{Failure, Result};
@@ -44,6 +45,15 @@ pub(crate) struct FitArgs {
     /// Number the classes by descending median of this [default: the first feature]
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true, help_heading = "Features")]
     order_by: Option<Expression>,
+    /// A quantity to describe in each class or cell, besides the features (repeatable)
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, help_heading = "Evidence")]
+    describe: Vec<Expression>,
+    /// Another classification to compare with: a column, a condition, or bins as in z:0,0.5,1 (repeatable)
+    #[arg(long, value_name = "EXPR[:EDGES]", value_parser = group_by, allow_hyphen_values = true, help_heading = "Evidence")]
+    compare: Vec<GroupBy>,
+    /// The model file of another fit to compare with (repeatable)
+    #[arg(long, value_name = "MODEL", help_heading = "Evidence")]
+    compare_model: Vec<PathBuf>,
     /// Keep this share of the rows out of the fit, and test it on them
     #[arg(long, value_name = "FRACTION", default_value_t = 0.0, help_heading = "Run")]
     holdout: f64,
@@ -69,8 +79,16 @@ impl FitArgs {
         if features.errors.len() < given {
             return Err(Failure::Usage("a column is given two errors".to_owned()));
         }
-        let mut recipe =
-            Recipe { input: self.table.into_input()?, features, holdout, ..Recipe::default() };
+        let Self { describe, compare, compare_model: compare_models, .. } = self;
+        let evidence =
+            EvidenceStep { describe, compare, compare_models, ..EvidenceStep::default() };
+        let mut recipe = Recipe {
+            input: self.table.into_input()?,
+            features,
+            holdout,
+            evidence,
+            ..Recipe::default()
+        };
         add_model(&mut recipe);
         recipe.check().map_err(|error| Failure::Usage(error.to_string()))?;
         self.run.run(recipe)
@@ -123,6 +141,19 @@ pub(crate) fn pair(text: &str) -> std::result::Result<[f64; 2], &'static str> {
         .split_once(',')
         .and_then(|(a, b)| Some([a.trim().parse().ok()?, b.trim().parse().ok()?]));
     numbers.ok_or("expected two numbers with a comma between them")
+}
+
+/// Reads an expression, with the edges of its bins after a colon if it has any.
+pub(crate) fn group_by(text: &str) -> std::result::Result<GroupBy, String> {
+    let numbers = |edges: &str| {
+        edges.split(',').map(|edge| edge.trim().parse().ok()).collect::<Option<Vec<f64>>>()
+    };
+    let binned = text.rsplit_once(':').and_then(|(value, edges)| Some((value, numbers(edges)?)));
+    let (value, edges) = binned.unwrap_or((text, Vec::new()));
+    Ok(GroupBy {
+        value: value.parse().map_err(|error: galsort::io::Error| error.to_string())?,
+        edges,
+    })
 }
 
 fn error_of(text: &str) -> std::result::Result<(String, Expression), String> {

@@ -40,3 +40,15 @@ pub(crate) fn table(table: Vec<(&str, Vec<String>)>) -> String {
     };
     columns(&std::iter::once(heading).chain((0..rows).map(line)).collect::<Vec<_>>(), |_| true)
 }
+
+/// A sentence as indented lines of at most 100 characters.
+pub(crate) fn wrapped(sentence: &str) -> String {
+    let mut lines = vec![" ".to_owned()];
+    for word in sentence.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() < 100 => *line += &format!(" {word}"),
+            _ => lines.push(format!("    {word}")),
+        }
+    }
+    lines.join("\n")
+}

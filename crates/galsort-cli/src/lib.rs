@@ -8,6 +8,7 @@
 
 mod account;
 mod astro;
+mod class_args;
 mod commands;
 mod failure;
 mod fit_args;

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use galsort_io::{AtomicFile, Catalogue, Format, Selection};
+use galsort_io::{AtomicFile, Format};
 
 use crate::labels::Labeller;
-use crate::{Features, Input, Model, Observer, Preprocessing, Result, RowCounts};
+use crate::{Input, Model, Observer, Result, RowCounts};
 
 /// Labels every row of some tables with a model file, in bounded memory.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -22,7 +22,9 @@ impl Assign {
     /// Writes the labels to `output`, in the format that its extension names.
     pub fn run(&self, output: &Path, observer: &dyn Observer) -> Result<RowCounts> {
         let format = Format::of_path(output)?;
-        let Model { preprocessing: fitted, method } = Model::open(&self.model)?;
+        let mut model = Model::open(&self.model)?;
+        model.preprocessing.features.gaps |= self.gaps;
+        let fitted = &model.preprocessing;
         let catalogue = self.input.open()?;
         let file = AtomicFile::new(
             output,
@@ -37,12 +39,11 @@ impl Assign {
             ));
         }
         let selection = fitted.select(&input, &catalogue, observer)?;
-        let features = Features { gaps: self.gaps || fitted.features.gaps, ..fitted.features };
 
         let labeller = Labeller {
-            features: &features,
+            features: &fitted.features,
             scaling: &fitted.scaling,
-            methods: vec![&method],
+            models: std::slice::from_ref(&model),
             numbered: input.id.is_none(),
             held_out: &[],
         };
@@ -50,22 +51,5 @@ impl Assign {
         file.commit()?;
         counts.lines().for_each(|line| observer.notice(&line));
         Ok(counts)
-    }
-}
-
-impl Preprocessing {
-    /// Selects the features from another catalogue, with the fit's sentinels as well as its own.
-    pub(crate) fn select(
-        &self,
-        input: &Input,
-        catalogue: &Catalogue,
-        observer: &dyn Observer,
-    ) -> Result<Selection> {
-        let mut query = self.features.query(input, catalogue)?;
-        query.nulls.inherit(&self.nulls, catalogue);
-        query.nulls.detect &= self.nulls.detect;
-        let selection = catalogue.select(&query)?;
-        selection.notices().iter().for_each(|notice| observer.notice(&notice.to_string()));
-        Ok(selection)
     }
 }

@@ -31,6 +31,12 @@ pub enum Error {
     ExactFeature { feature: String },
     #[error("{feature} is missing in every row; leave it out")]
     NeverMeasured { feature: String },
+    #[error("no feature is {name} or uses a column of that name, so a refit cannot leave it out")]
+    NoSuchFeature { name: String },
+    #[error(
+        "{name} has {values} distinct values, and a classification to compare with needs from 1 to {most}; give it edges, or describe it instead"
+    )]
+    NotClasses { name: String, values: usize, most: usize },
     #[error("none of the {read} rows can be used{}", commonest.as_ref().map_or(String::new(), |reason| format!("; the commonest reason: {reason}")))]
     NoUsableRow { read: u64, commonest: Option<String> },
     #[error("cannot write the recipe: {0}")]
@@ -44,9 +50,9 @@ pub enum Error {
     #[error(transparent)]
     Som(#[from] galsort_som::Error),
     #[error(transparent)]
-    Fem(#[from] galsort_fem::Error),
+    Select(galsort_select::Error),
     #[error(transparent)]
-    Select(#[from] galsort_select::Error),
+    Fem(#[from] galsort_fem::Error),
     /// A table could not be read, queried or written.
     #[error(transparent)]
     Table(#[from] galsort_io::Error),
@@ -56,6 +62,15 @@ pub enum Error {
     /// An astronomy step cannot run.
     #[error(transparent)]
     AstroStep(#[from] crate::astro::StepError),
+}
+
+impl From<galsort_select::Error> for Error {
+    fn from(error: galsort_select::Error) -> Self {
+        match error {
+            galsort_select::Error::Math(error) => Self::Math(error),
+            other => Self::Select(other),
+        }
+    }
 }
 
 impl Error {

@@ -12,7 +12,7 @@ use galsort_math::{Monitor, Rows, Scaling};
 use serde::Serialize;
 
 use crate::features::Screen;
-use crate::{Features, Method, Result, Status};
+use crate::{Features, Method, Model, Result, Status};
 
 /// What became of a catalogue's rows.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -58,7 +58,7 @@ impl RowCounts {
 pub(crate) struct Labeller<'a> {
     pub(crate) features: &'a Features,
     pub(crate) scaling: &'a Scaling,
-    pub(crate) methods: Vec<&'a Method>,
+    pub(crate) models: &'a [Model],
     /// Whether rows are named by their number, for want of an id.
     pub(crate) numbered: bool,
     /// For each usable row, whether it was kept out of the fit; empty if none was.
@@ -126,8 +126,8 @@ impl Labeller<'_> {
                 |row: galsort_math::Row<'_>| (0..rows.features()).filter(|&j| row.has(j)).count();
             own.push(("features_used", spread.integers(rows.iter().map(measured))));
         }
-        for method in &self.methods {
-            own.extend(method_columns(method, rows, &spread)?);
+        for model in self.models {
+            own.extend(model_columns(model, rows, &spread)?);
         }
         counts.count(&statuses, words);
 
@@ -154,11 +154,21 @@ impl Labeller<'_> {
     }
 }
 
-fn method_columns(method: &Method, rows: Rows<'_>, spread: &Spread<'_>) -> Result<Columns> {
+fn model_columns(model: &Model, rows: Rows<'_>, spread: &Spread<'_>) -> Result<Columns> {
     let class = |class: u16| usize::from(class) + 1;
-    Ok(match method {
-        Method::KMeans(model) => {
-            vec![("kmeans_class", spread.integers(model.predict(rows)?.into_iter().map(class)))]
+    let group = |name: &'static str, classes: &mut dyn Iterator<Item = u16>| {
+        (!model.groups.is_empty()).then(|| {
+            let names = spread.over(classes).map(|class| model.groups.of(class?.into()));
+            (name, Arc::new(names.collect::<StringArray>()) as ArrayRef)
+        })
+    };
+    Ok(match &model.method {
+        Method::KMeans(centres) => {
+            let classes = centres.predict(rows)?;
+            let mut columns =
+                vec![("kmeans_class", spread.integers(classes.iter().copied().map(class)))];
+            columns.extend(group("kmeans_group", &mut classes.into_iter()));
+            columns
         }
         Method::Som { map, .. } => {
             let (found, grid) = (map.predict(rows)?, map.grid());
@@ -175,7 +185,7 @@ fn method_columns(method: &Method, rows: Rows<'_>, spread: &Spread<'_>) -> Resul
         }
         Method::Fem { mixture, secure } => {
             let members = mixture.classify(rows)?;
-            vec![
+            let mut columns = vec![
                 ("fem_class", spread.integers(members.iter().map(|m| class(m.class)))),
                 (
                     "fem_probability",
@@ -190,7 +200,9 @@ fn method_columns(method: &Method, rows: Rows<'_>, spread: &Spread<'_>) -> Resul
                     spread.numbers::<Float64Type>(members.iter().map(|m| m.second_probability)),
                 ),
                 ("fem_secure", spread.flags(members.iter().map(|m| secure.holds(m)))),
-            ]
+            ];
+            columns.extend(group("fem_group", &mut members.iter().map(|m| m.class)));
+            columns
         }
     })
 }

@@ -36,6 +36,7 @@ mod model;
 mod observer;
 mod recipe;
 mod run;
+mod sample;
 mod standalone;
 mod store;
 pub mod summary;
@@ -51,14 +52,17 @@ pub use assign::Assign;
 pub use demo::SAMPLE_TABLE;
 pub use error::{Error, Result};
 pub use features::{Features, MOST_FEATURES};
+pub use galsort_select::Secure;
 pub use input::{Input, Join};
 pub use labels::RowCounts;
-pub use model::{Method, Model, Preprocessing, Secure};
+pub use model::{Groups, Method, Model, Preprocessing};
 pub use observer::Observer;
 pub use recipe::{
-    Bytes, ClassCounts, FemStep, KMeansStep, MapSize, Output, Recipe, SomStep, Variants,
+    Bytes, ClassCounts, ClassStacks, EvidenceStep, FemStep, KMeansStep, MapSize, Output, Recipe,
+    SomStep, Variants,
 };
 pub use run::Outcome;
+pub use sample::{Labelling, MapSample, Quantity, Sample};
 pub use store::SAMPLE_ROWS;
 pub use summary::Summary;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use galsort_io::{AtomicFile, Batch, Catalogue, Expression, NullPolicy};
 use galsort_math::{Scale, Scaling};
 
-use crate::{Features, Input, Method, Model, Observer, Preprocessing, Result};
+use crate::{Features, Groups, Input, Method, Model, Observer, Preprocessing, Result};
 
 impl Model {
     /// A model of `features` plain numbers, which a table without a header calls col1, col2 and so on.
@@ -18,7 +18,7 @@ impl Model {
             id: None,
             filter: None,
         };
-        Self { preprocessing, method }
+        Self { preprocessing, method, groups: Groups::default() }
     }
 
     /// Writes a model file, whole or not at all.

@@ -4,6 +4,7 @@ mod astro;
 mod inputs;
 mod models;
 mod peers;
+mod selection;
 mod tables;
 
 use std::path::{Path, PathBuf};
@@ -96,7 +97,9 @@ fn peak_mb() -> Option<f64> {
 }
 
 fn workloads() -> impl Iterator<Item = &'static Workload> {
-    [models::WORKLOADS, astro::WORKLOADS, tables::WORKLOADS].into_iter().flatten()
+    [models::WORKLOADS, selection::WORKLOADS, astro::WORKLOADS, tables::WORKLOADS]
+        .into_iter()
+        .flatten()
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {

@@ -7,6 +7,7 @@ use galsort::astro::{Combine, Grid, GroupBy, StackSettings, StackStep, StackSumm
 use super::options::{SpectraArgs, range};
 use super::{tell, usage};
 use crate::failure::Result;
+use crate::fit_args::group_by;
 use crate::progress::Progress;
 use crate::terminal;
 
@@ -50,18 +51,6 @@ enum Method {
     Median,
     /// The mean weighted by inverse variance
     Weighted,
-}
-
-fn group_by(text: &str) -> std::result::Result<GroupBy, String> {
-    let numbers = |edges: &str| {
-        edges.split(',').map(|edge| edge.trim().parse().ok()).collect::<Option<Vec<f64>>>()
-    };
-    let binned = text.rsplit_once(':').and_then(|(value, edges)| Some((value, numbers(edges)?)));
-    let (value, edges) = binned.unwrap_or((text, Vec::new()));
-    Ok(GroupBy {
-        value: value.parse().map_err(|error: galsort::io::Error| error.to_string())?,
-        edges,
-    })
 }
 
 pub(crate) fn run(args: Args) -> Result {

@@ -1,8 +1,10 @@
 //! `galsort fem`.
 
 use galsort::fem::{FisherStep, Guard};
+use galsort::select::Criterion;
 use galsort::{ClassCounts, FemStep, Secure, Variants};
 
+use crate::class_args::ClassArgs;
 use crate::failure::Result;
 use crate::fit_args::{FitArgs, pair, word};
 
@@ -17,6 +19,9 @@ pub(crate) struct Args {
     /// Label the rows with this number of classes, in place of galsort's choice
     #[arg(long, value_name = "K")]
     select: Option<usize>,
+    /// What the fit is chosen by: bic, icl or aic
+    #[arg(long, default_value = "bic", value_parser = word::<Criterion>)]
+    criterion: Criterion,
     /// The most starts of each fit
     #[arg(long, value_name = "N", default_value_t = FemStep::default().starts)]
     starts: usize,
@@ -42,6 +47,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FIRST,SECOND", value_parser = pair)]
     secure: Option<[f64; 2]>,
     #[command(flatten)]
+    classes: ClassArgs,
+    #[command(flatten)]
     fit: FitArgs,
 }
 
@@ -58,6 +65,8 @@ pub(crate) fn run(args: Args) -> Result {
         tolerance,
         floor,
         secure,
+        criterion,
+        classes,
         fit,
     } = args;
     let secure = secure.map_or_else(Secure::default, |[first, second]| Secure { first, second });
@@ -73,6 +82,11 @@ pub(crate) fn run(args: Args) -> Result {
         tolerance,
         floor,
         secure,
+        criterion,
+        groups: classes.groups()?,
     };
-    fit.run(|recipe| recipe.fem = Some(step))
+    fit.run(|recipe| {
+        classes.add_tests(&mut recipe.evidence);
+        recipe.fem = Some(step)
+    })
 }

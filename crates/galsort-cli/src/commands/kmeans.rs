@@ -1,7 +1,9 @@
 //! `galsort kmeans`.
 
+use galsort::select::Dbscan;
 use galsort::{ClassCounts, KMeansStep};
 
+use crate::class_args::ClassArgs;
 use crate::failure::Result;
 use crate::fit_args::FitArgs;
 
@@ -22,13 +24,25 @@ pub(crate) struct Args {
     /// End a start when its centres move less than this share of the variance; 0 waits until no row moves
     #[arg(long, default_value_t = KMeansStep::default().tolerance)]
     tolerance: f64,
+    /// The reach of a row in the DBSCAN cross-check, in scaled units [default: that which makes 90% core rows]
+    #[arg(long, value_name = "R", help_heading = "Evidence")]
+    dbscan_radius: Option<f64>,
+    /// The rows within that reach that make a core row
+    #[arg(long, value_name = "N", default_value_t = Dbscan::default().min_rows, help_heading = "Evidence")]
+    dbscan_min_rows: usize,
+    #[command(flatten)]
+    classes: ClassArgs,
     #[command(flatten)]
     fit: FitArgs,
 }
 
 pub(crate) fn run(args: Args) -> Result {
-    let Args { k, select, starts, max_iterations, tolerance, fit } = args;
+    let Args { k, select, starts, max_iterations, tolerance, classes, fit, .. } = args;
+    let dbscan = Dbscan { radius: args.dbscan_radius, min_rows: args.dbscan_min_rows };
+    let groups = classes.groups()?;
     fit.run(|recipe| {
-        recipe.kmeans = Some(KMeansStep { k, select, starts, max_iterations, tolerance })
+        classes.add_tests(&mut recipe.evidence);
+        recipe.kmeans =
+            Some(KMeansStep { k, select, starts, max_iterations, tolerance, dbscan, groups })
     })
 }

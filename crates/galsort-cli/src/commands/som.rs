@@ -1,7 +1,9 @@
 //! `galsort som`.
 
+use std::path::PathBuf;
+
 use galsort::som::{Lattice, Rule, Start};
-use galsort::{MapSize, SomStep};
+use galsort::{Input, MapSize, SomStep};
 
 use crate::failure::Result;
 use crate::fit_args::{FitArgs, pair, word};
@@ -32,13 +34,17 @@ pub(crate) struct Args {
     /// The online rule's learning rate [default: 0.5,0.02]
     #[arg(long, value_name = "FIRST,LAST", value_parser = pair)]
     rate: Option<[f64; 2]>,
+    /// A second catalogue with the same columns, to find the cells that only it reaches (repeatable)
+    #[arg(long, value_name = "TABLE", help_heading = "Evidence")]
+    coverage: Vec<PathBuf>,
     #[command(flatten)]
     fit: FitArgs,
 }
 
 pub(crate) fn run(args: Args) -> Result {
-    let Args { size, grid, torus, epochs, rule, start, sigma, rate, fit } = args;
+    let Args { size, grid, torus, epochs, rule, start, sigma, rate, coverage: tables, fit } = args;
     fit.run(|recipe| {
+        recipe.coverage = (!tables.is_empty()).then(|| Input { tables, ..Input::default() });
         recipe.som = Some(SomStep { size, grid, torus, epochs, rule, start, sigma, rate })
     })
 }

@@ -24,7 +24,7 @@ pub struct Separation {
     pub pairs: Vec<ClassPair>,
     /// The sets of classes that pairs without a gap join. A single set means that no gap was
     /// found, which is not proof of one population: Gaussians 3 sigma apart show none.
-    #[serde(serialize_with = "from_one")]
+    #[serde(rename = "separated_groups", serialize_with = "from_one")]
     pub groups: Vec<Vec<usize>>,
 }
 

@@ -11,7 +11,7 @@ use super::spectra::texts;
 use crate::Result;
 
 /// Joins the parts of the name of a group that is defined by several quantities.
-pub(super) const SEPARATOR: &str = ", ";
+pub(crate) const SEPARATOR: &str = ", ";
 
 /// A quantity that sorts rows into groups.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ impl GroupBy {
         self.value.as_column().filter(|_| self.edges.is_empty())
     }
 
-    pub(super) fn check(&self) -> Result<(), StepError> {
+    pub(crate) fn check(&self) -> Result<(), StepError> {
         let rising = self.edges.len() != 1 && self.edges.is_sorted_by(|low, high| low < high);
         if rising {
             Ok(())
@@ -43,7 +43,7 @@ impl GroupBy {
     }
 
     /// Adds what it needs to a query, and returns its position among the values.
-    pub(super) fn add_to(&self, query: &mut Query) -> usize {
+    pub(crate) fn add_to(&self, query: &mut Query) -> usize {
         let position = query.values.len();
         match self.column() {
             Some(column) => query.carry.push(column.to_owned()),
@@ -53,7 +53,7 @@ impl GroupBy {
     }
 
     /// Each row's group, unless its value is missing or in no bin.
-    pub(super) fn names(
+    pub(crate) fn names(
         &self,
         batch: &Batch,
         position: usize,
@@ -97,7 +97,7 @@ impl GroupBy {
 }
 
 /// Orders names part by part, numbers by their values, so that class 2 comes before class 10.
-pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
+pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     let number = |part: &str| {
         part.split('<').next().and_then(|start| start.parse().ok()).unwrap_or(f64::INFINITY)
     };

@@ -27,3 +27,7 @@ pub use report::Report;
 pub use rest_frame::{ObservedBand, RestBand, RestFrameStep};
 pub use spectra::{SpectrumColumns, SpectrumRow};
 pub use stack::{GroupStack, StackStep, StackSummary, Stacks, stack_rows};
+
+pub(crate) use groups::{SEPARATOR, natural_order};
+pub(crate) use spectra::SpectrumTable;
+pub(crate) use tables::Columns;

@@ -77,11 +77,11 @@ impl Loader {
 }
 
 /// A row's spectrum, or why the row has none.
-pub(super) type Listed = Result<SpectrumRow, &'static str>;
+pub(crate) type Listed = Result<SpectrumRow, &'static str>;
 
 /// An input whose rows are spectra.
-pub(super) struct SpectrumTable {
-    pub(super) selection: Selection,
+pub(crate) struct SpectrumTable {
+    pub(crate) selection: Selection,
     catalogue: Catalogue,
     column: String,
     has_redshift: bool,
@@ -91,7 +91,7 @@ pub(super) struct SpectrumTable {
 
 impl SpectrumTable {
     /// Selects the query's values and columns, then the redshift and the path.
-    pub(super) fn open(input: &Input, spectra: &SpectrumColumns, mut query: Query) -> Result<Self> {
+    pub(crate) fn open(input: &Input, spectra: &SpectrumColumns, mut query: Query) -> Result<Self> {
         let catalogue = match &spectra.path {
             Some(_) => input.open()?,
             None => input.join_to(Catalogue::of_spectra(&input.tables)?)?,
@@ -110,7 +110,7 @@ impl SpectrumTable {
         })
     }
 
-    pub(super) fn rows(&self, batch: &Batch) -> Result<Vec<Listed>> {
+    pub(crate) fn rows(&self, batch: &Batch) -> Result<Vec<Listed>> {
         let paths = texts(&batch.carried, &self.column)?;
         let listed = |(i, path): (usize, Option<String>)| {
             filtered(batch.passes[i]).map_or(Ok(()), Err)?;
@@ -131,7 +131,7 @@ impl SpectrumTable {
     }
 
     /// The inputs that writing to `output`, a file or a folder, must spare: the tables, and any spectra that lie there.
-    pub(super) fn inputs_at(&self, output: &Path) -> Result<Vec<PathBuf>> {
+    pub(crate) fn inputs_at(&self, output: &Path) -> Result<Vec<PathBuf>> {
         let Ok(output) = output.canonicalize() else { return Ok(Vec::new()) };
         let is_there =
             |path: &PathBuf| path.canonicalize().is_ok_and(|path| path.starts_with(&output));

@@ -13,7 +13,7 @@ use crate::Result;
 
 /// Named columns of equal length.
 #[derive(Default)]
-pub(super) struct Columns {
+pub(crate) struct Columns {
     fields: Vec<FieldRef>,
     arrays: Vec<ArrayRef>,
 }
@@ -24,7 +24,7 @@ impl Columns {
         Self { fields: carried.schema().fields().to_vec(), arrays: carried.columns().to_vec() }
     }
 
-    pub(super) fn has(&self, name: &str) -> bool {
+    pub(crate) fn has(&self, name: &str) -> bool {
         self.fields.iter().any(|field| field.name() == name)
     }
 
@@ -34,7 +34,7 @@ impl Columns {
     }
 
     /// Whatever is not finite is written as missing.
-    pub(super) fn numbers(
+    pub(crate) fn numbers(
         &mut self,
         name: &str,
         unit: Option<&str>,
@@ -45,7 +45,7 @@ impl Columns {
         self.add(name, unit, Arc::new(Float64Array::from_iter_values(finite)));
     }
 
-    pub(super) fn counts(&mut self, name: &str, values: impl IntoIterator<Item = Option<usize>>) {
+    pub(crate) fn counts(&mut self, name: &str, values: impl IntoIterator<Item = Option<usize>>) {
         self.add(
             name,
             None,
@@ -53,7 +53,7 @@ impl Columns {
         );
     }
 
-    pub(super) fn texts(
+    pub(crate) fn texts(
         &mut self,
         name: &str,
         values: impl IntoIterator<Item = Option<impl AsRef<str>>>,
@@ -90,7 +90,7 @@ impl Columns {
         Ok(TableWriter::create(path, format, &Schema::new(self.fields.clone()))?)
     }
 
-    pub(super) fn write(&self, path: &Path, format: Format) -> Result<()> {
+    pub(crate) fn write(&self, path: &Path, format: Format) -> Result<()> {
         let mut writer = self.start(path, format)?;
         writer.write(&self.arrays)?;
         Ok(writer.finish()?)

@@ -66,6 +66,7 @@ impl Model {
             "id": id,
             "fitted_where": filter,
             "centres": self.centres(),
+            "groups": self.groups,
             "parameters": parameters,
         })
     }

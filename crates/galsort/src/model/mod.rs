@@ -1,18 +1,19 @@
 //! A fitted model together with the way from a catalogue's columns to its features.
 
+mod apply;
 mod describe;
 mod file;
+mod groups;
 mod v1;
 
-use galsort_fem::{FemModel, Membership};
+use galsort_fem::FemModel;
 use galsort_io::{Expression, NullPolicy};
 use galsort_kmeans::KMeansModel;
 use galsort_math::Scaling;
 use galsort_som::SomModel;
-use serde::{Deserialize, Serialize};
 
-use crate::recipe::require;
-use crate::{Features, Result};
+pub use self::groups::Groups;
+use crate::{Features, Secure};
 
 /// What a model file holds: all that is needed to classify another catalogue.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,6 +22,8 @@ pub struct Model {
     pub preprocessing: Preprocessing,
     /// From scaled features to classes.
     pub method: Method,
+    /// From classes to named groups.
+    pub groups: Groups,
 }
 
 /// How a fit's rows were prepared.
@@ -77,34 +80,5 @@ impl Method {
             Self::Som { .. } => None,
             Self::Fem { mixture, .. } => Some(mixture.classes()),
         }
-    }
-}
-
-/// The probabilities that make a row a secure member of its class (Siudek et al. 2018, Appendix B).
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Secure {
-    /// The best class's probability must be over this.
-    pub first: f64,
-    /// The runner-up's must be under this.
-    pub second: f64,
-}
-
-impl Default for Secure {
-    fn default() -> Self {
-        Self { first: 0.5, second: 0.45 }
-    }
-}
-
-impl Secure {
-    /// Whether a row meets both.
-    pub fn holds(&self, membership: &Membership) -> bool {
-        membership.probability > self.first && membership.second_probability < self.second
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        let valid =
-            [self.first, self.second].iter().all(|probability| (0.0..=1.0).contains(probability));
-        require(valid, "the probabilities of a secure member must be from 0 to 1")
     }
 }

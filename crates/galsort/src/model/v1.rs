@@ -8,9 +8,9 @@ use galsort_math::{Error as MathError, Matrix, Scale, Scaling};
 use galsort_som::{Grid, Lattice, SomModel};
 use serde::{Deserialize, Serialize};
 
-use super::{Method, Model, Preprocessing, Secure};
+use super::{Groups, Method, Model, Preprocessing};
 use crate::recipe::require;
-use crate::{Error, Features, Result};
+use crate::{Error, Features, Result, Secure};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct ModelFileV1 {
@@ -26,6 +26,8 @@ pub(super) struct ModelFileV1 {
     id: Option<String>,
     filter: Option<String>,
     method: MethodV1,
+    /// Each name with its class numbers, from 1, as in `1,2,5`.
+    groups: Vec<(String, String)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -88,6 +90,12 @@ impl From<&Model> for ModelFileV1 {
             id,
             filter: filter.map(String::from),
             method: MethodV1::from(&model.method),
+            groups: model
+                .groups
+                .0
+                .iter()
+                .map(|(name, classes)| (name.clone(), classes.to_string()))
+                .collect(),
         }
     }
 }
@@ -156,7 +164,11 @@ impl TryFrom<ModelFileV1> for Model {
         };
         let filter = stored.filter.as_deref().map(Expression::parse).transpose()?;
         let preprocessing = Preprocessing { features, scaling, nulls, id: stored.id, filter };
-        Ok(Self { preprocessing, method: stored.method.into_method(p)? })
+        let method = stored.method.into_method(p)?;
+        let groups = stored.groups.into_iter().map(|(name, classes)| Ok((name, classes.parse()?)));
+        let groups = Groups(groups.collect::<Result<_>>()?);
+        groups.check(method.classes())?;
+        Ok(Self { preprocessing, method, groups })
     }
 }
 

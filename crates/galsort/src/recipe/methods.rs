@@ -2,11 +2,12 @@
 
 use galsort_fem::{FisherEm, FisherStep, Guard, Variant};
 use galsort_kmeans::KMeans;
+use galsort_select::{Criterion, Dbscan};
 use galsort_som::{Grid, Lattice, Rule, Som, Start};
 use serde::{Deserialize, Serialize};
 
 use super::{ClassCounts, MapSize, Variants, require};
-use crate::{Result, Secure};
+use crate::{Groups, Result, Secure};
 
 /// The `[kmeans]` section. See [`KMeans`] for the settings that it shares.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,12 +24,25 @@ pub struct KMeansStep {
     pub max_iterations: usize,
     /// 0 runs each start until no row changes class.
     pub tolerance: f64,
+    /// The settings of the cross-check.
+    pub dbscan: Dbscan,
+    /// Names for sets of the selected fit's classes.
+    #[serde(skip_serializing_if = "Groups::is_empty")]
+    pub groups: Groups,
 }
 
 impl Default for KMeansStep {
     fn default() -> Self {
         let KMeans { starts, max_iterations, tolerance, .. } = KMeans::new(2);
-        Self { k: ClassCounts::between(2, 10), select: None, starts, max_iterations, tolerance }
+        Self {
+            k: ClassCounts::between(2, 10),
+            select: None,
+            starts,
+            max_iterations,
+            tolerance,
+            dbscan: Dbscan::default(),
+            groups: Groups::default(),
+        }
     }
 }
 
@@ -40,7 +54,8 @@ impl KMeansStep {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        check_selection(self.select, &self.k)?;
+        check_selection(self.select, &self.k, &self.groups)?;
+        self.dbscan.check()?;
         self.k.list().iter().try_for_each(|&k| Ok(self.settings(k, 0).check()?))
     }
 }
@@ -130,6 +145,8 @@ pub struct FemStep {
     /// The number of classes to label the rows with, in place of galsort's choice.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub select: Option<usize>,
+    /// What the fit is chosen by.
+    pub criterion: Criterion,
     /// The most starts of each fit.
     pub starts: usize,
     /// How the subspace is found.
@@ -147,6 +164,9 @@ pub struct FemStep {
     pub floor: f64,
     /// What makes a row a secure member of its class.
     pub secure: Secure,
+    /// Names for sets of the selected fit's classes.
+    #[serde(skip_serializing_if = "Groups::is_empty")]
+    pub groups: Groups,
 }
 
 impl Default for FemStep {
@@ -165,6 +185,8 @@ impl Default for FemStep {
             tolerance,
             floor,
             secure: Secure::default(),
+            criterion: Criterion::default(),
+            groups: Groups::default(),
         }
     }
 }
@@ -190,15 +212,16 @@ impl FemStep {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        check_selection(self.select, &self.k)?;
+        check_selection(self.select, &self.k, &self.groups)?;
         self.secure.check()?;
         self.k.list().iter().try_for_each(|&k| Ok(self.settings(k, Variant::DBK, 0).check()?))
     }
 }
 
-fn check_selection(select: Option<usize>, k: &ClassCounts) -> Result<()> {
+fn check_selection(select: Option<usize>, k: &ClassCounts, groups: &Groups) -> Result<()> {
     require(
         select.is_none_or(|select| k.list().contains(&select)),
         "the selected number of classes must be one of those in k",
-    )
+    )?;
+    groups.check(select.or(Some(k.list()[0]).filter(|_| k.list().len() == 1)))
 }

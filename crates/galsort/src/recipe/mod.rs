@@ -1,5 +1,6 @@
 //! A run, written down. Every fitting command builds a [`Recipe`], and every run leaves one behind.
 
+mod evidence;
 mod methods;
 mod values;
 
@@ -9,6 +10,8 @@ use std::path::{Path, PathBuf};
 use galsort_io::Format;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::evidence::features_without;
+pub use self::evidence::{ClassStacks, EvidenceStep};
 pub use self::methods::{FemStep, KMeansStep, SomStep};
 pub use self::values::{Bytes, ClassCounts, MapSize, Variants};
 use crate::input::rebased;
@@ -40,6 +43,14 @@ pub struct Recipe {
     /// Fits Fisher-EM.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fem: Option<FemStep>,
+    /// What the classes are tested by, described by and compared with.
+    pub evidence: EvidenceStep,
+    /// A second catalogue to lay on the map.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Input>,
+    /// Stacks the spectra of each class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stack: Option<ClassStacks>,
     /// Where the results go.
     pub output: Output,
     /// The file that the recipe was read from, which the run will not overwrite.
@@ -79,6 +90,9 @@ impl Default for Recipe {
             kmeans: None,
             som: None,
             fem: None,
+            evidence: EvidenceStep::default(),
+            coverage: None,
+            stack: None,
             output: Output::default(),
             file: None,
         }
@@ -122,11 +136,17 @@ impl Recipe {
 
     /// Makes paths that are relative to the folder `from` relative to the folder `to`.
     pub fn rebase(&mut self, from: &Path, to: &Path) {
-        self.input.rebase(from, to);
+        self.rebase_inputs(from, to);
         // Through a file inside it, so that the folder itself comes out as `.`.
         let inside = rebased(&self.output.dir.join("file"), from, to);
         let folder = inside.parent().filter(|folder| !folder.as_os_str().is_empty());
         self.output.dir = folder.unwrap_or(Path::new(".")).to_owned();
+    }
+
+    pub(crate) fn rebase_inputs(&mut self, from: &Path, to: &Path) {
+        self.input.rebase(from, to);
+        self.coverage.iter_mut().for_each(|second| second.rebase(from, to));
+        self.evidence.compare_models.iter_mut().for_each(|path| *path = rebased(path, from, to));
     }
 
     /// Checks all that can be checked without reading a table.
@@ -146,7 +166,16 @@ impl Recipe {
         )?;
         self.kmeans.iter().try_for_each(KMeansStep::check)?;
         self.som.iter().try_for_each(SomStep::check)?;
-        self.fem.iter().try_for_each(FemStep::check)
+        self.fem.iter().try_for_each(FemStep::check)?;
+        if let Some(second) = &self.coverage {
+            require(self.som.is_some(), "coverage is measured on a map; add a [som] section")?;
+            require(
+                second.id.is_none() && second.carry.is_empty(),
+                "the second catalogue is only counted, so it has no id or columns to carry",
+            )?;
+        }
+        self.stack.iter().try_for_each(|stack| stack.check(self))?;
+        self.evidence.check(self)
     }
 }
 

@@ -64,6 +64,12 @@ impl ClassCounts {
     }
 }
 
+impl fmt::Display for ClassCounts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().map(usize::to_string).collect::<Vec<_>>().join(",").fmt(f)
+    }
+}
+
 impl FromStr for ClassCounts {
     type Err = Error;
 

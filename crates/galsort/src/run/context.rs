@@ -1,11 +1,15 @@
 //! What the steps of a run share.
 
-use galsort_io::OutputDir;
+use galsort_io::{Notice, OutputDir};
 use galsort_math::{RowSource, weighted_median};
+use galsort_select::Agreement;
 
 use super::training::Training;
 use crate::store::Room;
-use crate::{Method, Model, Observer, Preprocessing, Recipe, Result, Summary};
+use crate::summary::Comparison;
+use crate::{
+    Groups, Labelling, Method, Model, Observer, Preprocessing, Recipe, Result, Sample, Summary,
+};
 
 pub(crate) struct Context<'a> {
     pub(crate) recipe: &'a Recipe,
@@ -15,6 +19,7 @@ pub(crate) struct Context<'a> {
     pub(crate) observer: &'a dyn Observer,
     pub(crate) output: &'a mut OutputDir,
     pub(crate) summary: Summary,
+    pub(crate) sample: Sample,
 }
 
 impl Context<'_> {
@@ -25,11 +30,41 @@ impl Context<'_> {
         self.summary.notices.push(notice);
     }
 
+    /// Passes on those of a table's notices that the user has not had yet.
+    pub(crate) fn pass_on(&mut self, notices: &[Notice]) {
+        for notice in notices.iter().map(Notice::to_string) {
+            if !self.summary.notices.contains(&notice) {
+                self.notice(notice);
+            }
+        }
+    }
+
+    /// A fit together with the run's preprocessing.
+    pub(crate) fn model(&self, method: Method, groups: Groups) -> Model {
+        Model { preprocessing: self.preprocessing.clone(), method, groups }
+    }
+
     /// Stages a model file.
-    pub(crate) fn save(&mut self, name: &str, method: &Method) -> Result<Model> {
-        let model = Model { preprocessing: self.preprocessing.clone(), method: method.clone() };
-        self.output.write(name, model.to_bytes()?)?;
-        Ok(model)
+    pub(crate) fn save(&mut self, name: &str, model: &Model) -> Result<()> {
+        Ok(self.output.write(name, model.to_bytes()?)?)
+    }
+
+    /// Records how far two labellings of the sample agree.
+    pub(crate) fn compare(
+        &mut self,
+        first: &Labelling,
+        second: &Labelling,
+        same_sweep: bool,
+    ) -> Result<()> {
+        self.summary.comparisons.push(Comparison {
+            first: first.name.clone(),
+            second: second.name.clone(),
+            first_classes: first.classes.clone(),
+            second_classes: second.classes.clone(),
+            same_sweep,
+            agreement: Agreement::of(&first.partition, &second.partition)?,
+        });
+        Ok(())
     }
 
     /// The classes in the order of their numbers, given the class of each row of the sample: by

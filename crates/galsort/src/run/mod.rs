@@ -1,22 +1,33 @@
 //! The one path through the program: read, fit, label, write.
 
+mod canvas;
+mod columns;
 mod context;
+mod describe;
+mod evidence;
 mod fem;
+mod findings;
 mod kmeans;
 mod som;
+mod stack;
+mod tables;
 mod training;
 
 use std::fs;
 use std::path::PathBuf;
 
 use galsort_io::{Catalogue, OutputDir, Selection};
-use galsort_math::RowSource;
+use galsort_math::{RowSource, Silent};
 
 use self::context::Context;
+use self::stack::Stacker;
 use self::training::Training;
+use crate::astro::Stacks;
 use crate::labels::Labeller;
 use crate::store::{Room, SAMPLE_ROWS};
-use crate::{Features, Model, Observer, Preprocessing, Recipe, Result, Summary};
+use crate::{
+    Features, Input, Method, Model, Observer, Preprocessing, Recipe, Result, Sample, Summary,
+};
 
 /// What a run found. Its files are in the recipe's output folder.
 #[derive(Debug, Clone)]
@@ -25,6 +36,10 @@ pub struct Outcome {
     pub summary: Summary,
     /// The models that labelled the rows.
     pub models: Vec<Model>,
+    /// The rows behind the evidence, with their values and every labelling.
+    pub sample: Sample,
+    /// The stacked spectra, if the recipe asked for them.
+    pub stacks: Option<Stacks>,
     /// The labels table.
     pub labels: PathBuf,
 }
@@ -36,7 +51,14 @@ impl Recipe {
         let catalogue = self.input.open()?;
         let query = self.features.query(&self.input, &catalogue)?;
         let format = self.output.format.unwrap_or(catalogue.format());
-        let inputs: Vec<&PathBuf> = catalogue.files().iter().chain(&self.file).collect();
+        let second = self.coverage.as_ref().map(Input::open).transpose()?;
+        let stacker =
+            self.stack.as_ref().map(|step| Stacker::open(step, &self.input)).transpose()?;
+        let spectra = stacker.as_ref().map(|stacker| stacker.table.inputs_at(&self.output.dir));
+        let spectra = spectra.transpose()?.unwrap_or_default();
+        let tables = second.iter().chain([&catalogue]).flat_map(Catalogue::files);
+        let inputs: Vec<&PathBuf> =
+            tables.chain(&self.file).chain(&self.evidence.compare_models).chain(&spectra).collect();
         let mut output = OutputDir::begin(&self.output.dir, &inputs)?;
         // Names that are someone else's are refused before the fit, not after it.
         let labels = format!("labels.{}", format.extension());
@@ -52,8 +74,8 @@ impl Recipe {
         let room = Room { bytes: self.output.memory.0, scratch: &scratch };
         let training = Training::read(self, &selection, room, observer)?;
         let preprocessing = self.preprocessing(&selection, &training);
-        let summary =
-            Summary { notices, ..Summary::new(self, &training.counts, training.rows.row_count()) };
+        let (fitted, sampled) = (training.rows.row_count(), training.rows.sample().len());
+        let summary = Summary { notices, ..Summary::new(self, &training.counts, fitted, sampled) };
         let mut context = Context {
             recipe: self,
             training: &training,
@@ -62,31 +84,52 @@ impl Recipe {
             observer,
             output: &mut output,
             summary,
+            sample: Sample::default(),
         };
         tell_about_rows(&mut context)?;
+        // Whatever may be misspelled is read before the fit, too.
+        let others = columns::read(&catalogue, &selection, &mut context)?;
+        let second = self.coverage.as_ref().zip(second.as_ref());
+        let second = second
+            .map(|(input, tables)| preprocessing.select(input, tables, &Silent))
+            .transpose()?;
 
-        let mut methods = Vec::new();
-        methods
-            .extend(self.kmeans.as_ref().map(|step| kmeans::run(step, &mut context)).transpose()?);
-        methods.extend(self.som.as_ref().map(|step| som::run(step, &mut context)).transpose()?);
-        methods.extend(self.fem.as_ref().map(|step| fem::run(step, &mut context)).transpose()?);
-        let save =
-            |method: &crate::Method| context.save(&format!("{}.model", method.name()), method);
-        let models = methods.iter().map(save).collect::<Result<_>>()?;
+        let models = self.fit(&mut context)?;
+        describe::run(others, &mut context)?;
+        for model in &models {
+            if let Method::Som { map, hits } = &model.method {
+                canvas::run(map, hits, second.as_ref(), &mut context)?;
+            }
+        }
+        let stacks =
+            stacker.map(|stacker| stacker.run(&models, &selection, &mut context)).transpose()?;
 
         let labeller = Labeller {
             features: &self.features,
             scaling: &training.scaling,
-            methods: methods.iter().collect(),
+            models: &models,
             numbered: self.input.id.is_none(),
             held_out: &training.held_out,
         };
         labeller.write(&selection, &staged_labels, format, observer)?;
-        let summary = context.summary;
+        let Context { summary, sample, .. } = context;
+        tables::write(&summary, &sample, &models, &mut output)?;
         output.write("summary.json", format!("{:#}\n", serde_json::json!(summary)))?;
         observer.check()?;
         output.commit()?;
-        Ok(Outcome { summary, models, labels: self.output.dir.join(labels) })
+        Ok(Outcome { summary, models, sample, stacks, labels: self.output.dir.join(labels) })
+    }
+
+    /// Fits and saves each kind of model.
+    fn fit(&self, context: &mut Context<'_>) -> Result<Vec<Model>> {
+        let mut models = Vec::new();
+        models.extend(self.kmeans.as_ref().map(|step| kmeans::run(step, context)).transpose()?);
+        models.extend(self.som.as_ref().map(|step| som::run(step, context)).transpose()?);
+        models.extend(self.fem.as_ref().map(|step| fem::run(step, context)).transpose()?);
+        for model in &models {
+            context.save(&format!("{}.model", model.method.name()), model)?;
+        }
+        Ok(models)
     }
 
     /// The recipe with all that the run worked out spelled out.
@@ -101,7 +144,7 @@ impl Recipe {
     /// Stages the recipe as `recipe.toml`, or beside it if that is the user's own file. Returns a notice then.
     fn stage(mut self, output: &mut OutputDir) -> Result<Option<String>> {
         let usual = output.dir().join("recipe.toml");
-        self.input.rebase("".as_ref(), output.dir());
+        self.rebase_inputs("".as_ref(), output.dir());
         // So a copy of the folder writes to itself, and not back to the original.
         self.output.dir = ".".into();
         let text = self.to_toml()?;
@@ -146,7 +189,7 @@ fn tell_about_rows(context: &mut Context<'_>) -> Result<()> {
         }
     }
     if !rows.sample_is_whole() {
-        context.notice(format!("starts and medians come from a seeded sample of {SAMPLE_ROWS} rows; the fit then uses all {}", rows.row_count()));
+        context.notice(format!("starts, medians, the evidence and the tables come from a seeded sample of {SAMPLE_ROWS} rows; the fit itself uses all {}", rows.row_count()));
     }
     if rows.in_memory().is_none() {
         context.notice(format!(

@@ -4,9 +4,9 @@ use galsort_som::{Rule, SomFit};
 
 use super::context::Context;
 use crate::summary::SomSummary;
-use crate::{Method, Result, SomStep};
+use crate::{Groups, Method, Model, Result, SomStep};
 
-pub(super) fn run(step: &SomStep, context: &mut Context<'_>) -> Result<Method> {
+pub(super) fn run(step: &SomStep, context: &mut Context<'_>) -> Result<Model> {
     let (som, training, observer) =
         (step.settings(context.recipe.seed)?, context.training, context.observer);
     observer.begin("self-organising map", som.epochs as u64);
@@ -26,7 +26,9 @@ pub(super) fn run(step: &SomStep, context: &mut Context<'_>) -> Result<Method> {
             .transpose()?
             .map(|survey| survey.quality),
         empty_cells: hits.iter().filter(|&&hits| hits == 0).count(),
+        labels: Vec::new(),
+        coverage: None,
         curve,
     });
-    Ok(Method::Som { map: model, hits })
+    Ok(context.model(Method::Som { map: model, hits }, Groups::default()))
 }

@@ -1,6 +1,6 @@
 //! Reading the rows of a fit: screened, split, scaled and stored.
 
-use galsort_io::Selection;
+use galsort_io::{Batch, Selection};
 use galsort_math::{Monitor, RowSource, Scaling, shuffled, stream};
 
 use crate::features::Screen;
@@ -65,6 +65,17 @@ impl Training {
             (rows.change(scale)?, holdout.map(|rows| rows.change(scale)).transpose()?);
         Ok(Self { rows, holdout, held_out, scaling, counts, order })
     }
+
+    /// For each row of the sample, its number in the catalogue, from 0.
+    pub(crate) fn sample_numbers(
+        &self,
+        features: &Features,
+        selection: &Selection,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<u64>> {
+        let number = |batch: &Batch, i: usize| batch.first_row + i as u64;
+        of_sample(features, selection, &self.rows, &self.held_out, monitor, number)
+    }
 }
 
 /// Screens every batch, and hands it on with its values.
@@ -72,7 +83,7 @@ fn screen(
     features: &Features,
     selection: &Selection,
     monitor: &dyn Monitor,
-    mut visit: impl FnMut(Screen, &[Vec<f64>]) -> Result<()>,
+    mut visit: impl FnMut(Screen, &Batch) -> Result<()>,
 ) -> Result<RowCounts> {
     monitor.begin("reading rows", selection.rows());
     let (words, mut counts) = (features.statuses(), RowCounts::default());
@@ -81,7 +92,7 @@ fn screen(
         let batch = batch?;
         let screen = Screen::new(features, &batch);
         counts.count(&screen.statuses, &words);
-        visit(screen, &batch.values)?;
+        visit(screen, &batch)?;
         monitor.advance(batch.rows() as u64);
     }
     counts.require_some()?;
@@ -121,18 +132,28 @@ fn order_values(
             .map(|row| if row.has(0) { row.values[0] } else { f64::NAN })
             .collect());
     }
+    let value = |batch: &Batch, i: usize| batch.values[features.order_position()][i];
+    of_sample(features, selection, rows, held_out, monitor, value)
+}
+
+/// Reads the catalogue again, for what `pick` takes from each row of the sample.
+fn of_sample<T>(
+    features: &Features,
+    selection: &Selection,
+    rows: &Store,
+    held_out: &[bool],
+    monitor: &dyn Monitor,
+    pick: impl Fn(&Batch, usize) -> T,
+) -> Result<Vec<T>> {
     let (mut wanted, mut sides) = (rows.sample_positions().into_iter().peekable(), held_out.iter());
-    let (mut positions, mut order) = (0.., Vec::new());
-    screen(features, selection, monitor, |Screen { statuses, .. }, values| {
-        let usable = values[features.order_position()]
-            .iter()
-            .zip(statuses)
-            .filter(|(_, status)| *status == Status::OK);
+    let (mut positions, mut picked) = (0.., Vec::new());
+    screen(features, selection, monitor, |Screen { statuses, .. }, batch| {
+        let usable = (0..statuses.len()).filter(|&i| statuses[i] == Status::OK);
         let fitted = usable.filter(|_| sides.next() != Some(&true)).zip(&mut positions);
-        order.extend(
-            fitted.filter(|(_, at)| wanted.next_if_eq(at).is_some()).map(|((&value, _), _)| value),
+        picked.extend(
+            fitted.filter(|(_, at)| wanted.next_if_eq(at).is_some()).map(|(i, _)| pick(batch, i)),
         );
         Ok(())
     })?;
-    Ok(order)
+    Ok(picked)
 }

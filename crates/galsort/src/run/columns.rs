@@ -1,0 +1,140 @@
+//! Reading what the classes are described by and compared with, for the run's sample of rows.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use galsort_io::{Batch, Catalogue, Query, Selection};
+use galsort_math::{RowSource, Rows, Silent};
+use galsort_select::Partition;
+
+use super::context::Context;
+use super::evidence::labellings;
+use crate::astro::{GroupBy, natural_order};
+use crate::{Error, Input, Labelling, Model, Quantity, Result};
+
+/// The most distinct values of a column that is taken as a classification.
+const MOST_VALUES: usize = 200;
+
+/// Fills the sample's quantities, and returns the labellings to compare with.
+pub(super) fn read(
+    catalogue: &Catalogue,
+    selection: &Selection,
+    context: &mut Context<'_>,
+) -> Result<Vec<Labelling>> {
+    let (recipe, training) = (context.recipe, context.training);
+    let (step, scaling) = (&recipe.evidence, &training.scaling);
+    let feature = |(j, name): (usize, &String)| {
+        let rows = training.rows.sample().iter();
+        let unscaled = |value: f64| value * scaling.unit[j] + scaling.offset[j];
+        let values = rows.map(|row| if row.has(j) { unscaled(row.values[j]) } else { f64::NAN });
+        Quantity {
+            name: name.clone(),
+            unit: selection.unit(j).map(str::to_owned),
+            values: values.collect(),
+        }
+    };
+    context.sample.features = context.summary.features.iter().enumerate().map(feature).collect();
+    if step.describe.is_empty() && step.compare.is_empty() && step.compare_models.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let wanted = training.sample_numbers(&recipe.features, selection, context.observer)?;
+    let features = &recipe.features.values;
+    let described: Vec<_> =
+        step.describe.iter().filter(|value| !features.contains(value)).collect();
+    let input = Input { id: None, filter: None, carry: Vec::new(), ..recipe.input.clone() };
+    let mut query = Query { values: described.iter().copied().cloned().collect(), ..input.query() };
+    let positions: Vec<usize> = step.compare.iter().map(|by| by.add_to(&mut query)).collect();
+    let mut others = Vec::new();
+    if !described.is_empty() || !positions.is_empty() {
+        let extra = catalogue.select(&query)?;
+        context.pass_on(extra.notices());
+        let (mut values, mut names) =
+            (vec![Vec::new(); described.len()], vec![Vec::new(); positions.len()]);
+        for_sample(&extra, &wanted, context, |batch, rows| {
+            for (values, all) in values.iter_mut().zip(&batch.values) {
+                values.extend(rows.iter().map(|&i| all[i]));
+            }
+            for ((names, by), &at) in names.iter_mut().zip(&step.compare).zip(&positions) {
+                let mut all = by.names(batch, at, extra.nulls())?;
+                names.extend(rows.iter().map(|&i| all[i].take()));
+            }
+            Ok(())
+        })?;
+        for (j, (value, values)) in described.iter().zip(values).enumerate() {
+            let unit = extra.unit(j).map(str::to_owned);
+            context.sample.described.push(Quantity { name: value.to_string(), unit, values });
+        }
+        for (by, names) in step.compare.iter().zip(names) {
+            others.push(from_names(by, &names)?);
+        }
+    }
+    for path in &step.compare_models {
+        others.extend(from_model(path, &input, catalogue, &wanted, context)?);
+    }
+    Ok(others)
+}
+
+/// Visits each batch with the places in it of the `wanted` rows of the catalogue, which ascend.
+fn for_sample(
+    selection: &Selection,
+    mut wanted: &[u64],
+    context: &Context<'_>,
+    mut visit: impl FnMut(&Batch, &[usize]) -> Result<()>,
+) -> Result<()> {
+    context.observer.begin("reading columns", selection.rows());
+    for batch in selection.scan() {
+        context.observer.check()?;
+        let batch = batch?;
+        let end = batch.first_row + batch.rows() as u64;
+        let (here, later) = wanted.split_at(wanted.partition_point(|&row| row < end));
+        visit(
+            &batch,
+            &here.iter().map(|row| (row - batch.first_row) as usize).collect::<Vec<_>>(),
+        )?;
+        wanted = later;
+        context.observer.advance(batch.rows() as u64);
+    }
+    Ok(())
+}
+
+fn from_names(by: &GroupBy, names: &[Option<String>]) -> Result<Labelling> {
+    let name = by.value.to_string();
+    let distinct: BTreeSet<&String> = names.iter().flatten().collect();
+    if !(1..=MOST_VALUES).contains(&distinct.len()) {
+        return Err(Error::NotClasses { name, values: distinct.len(), most: MOST_VALUES });
+    }
+    let mut classes: Vec<String> = distinct.into_iter().cloned().collect();
+    classes.sort_by(|a, b| natural_order(a, b));
+    let label = |name: &Option<String>| {
+        let class = classes.iter().position(|class| Some(class) == name.as_ref());
+        class.map_or(Partition::NONE, |class| class as u16)
+    };
+    let partition = Partition::new(names.iter().map(label).collect(), classes.len())?;
+    Ok(Labelling { name, classes, partition })
+}
+
+fn from_model(
+    path: &Path,
+    input: &Input,
+    catalogue: &Catalogue,
+    wanted: &[u64],
+    context: &mut Context<'_>,
+) -> Result<Vec<Labelling>> {
+    let model = Model::open(path)?;
+    let selection = model.preprocessing.select(input, catalogue, &Silent)?;
+    context.pass_on(selection.notices());
+    let mut labels = Vec::new();
+    for_sample(&selection, wanted, context, |batch, rows| {
+        let classify = |rows: Rows<'_>| Ok(model.method.partition(rows)?.labels().to_vec());
+        let (_, all) = model.preprocessing.judge(batch, classify)?;
+        labels.extend(rows.iter().map(|&i| all[i].unwrap_or(Partition::NONE)));
+        Ok(())
+    })?;
+    // Every run's models have the same names, so the folder tells them apart.
+    let whole = path.canonicalize().map_err(Error::reading(path))?;
+    let parts: Vec<_> = whole.iter().map(|part| part.to_string_lossy()).collect();
+    let prefix =
+        format!("{}:{}", parts[parts.len().saturating_sub(2)..].join("/"), model.method.name());
+    labellings(&prefix, &model, Partition::new(labels, model.method.classes().unwrap_or_default())?)
+}
