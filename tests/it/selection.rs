@@ -277,6 +277,14 @@ fn the_criterion_and_the_cross_check_follow_their_options() {
 }
 
 #[test]
+fn the_manuals_recipe_sections_are_valid() {
+    let page = include_str!("../../docs/choosing-k.md");
+    let sections = page.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
+    let text = format!("features.values = ['M_FUV', 'M_NUV', 'M_u', 'zspec']\n{sections}");
+    Recipe::parse(&text, "the manual".as_ref()).unwrap().check().unwrap();
+}
+
+#[test]
 fn mistakes_in_the_evidence_are_named() {
     let folder = named_blobs();
     folder.run(&format!("som {TABLE} --size 3x3 -o map"));

@@ -8,6 +8,7 @@ pub(crate) enum Purpose {
     Sample = 1,
     GapReference,
     Resample,
+    Dither,
 }
 
 pub(crate) fn stream_for(purpose: Purpose, seed: u64, index: usize) -> Stream {

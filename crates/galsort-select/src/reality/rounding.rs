@@ -1,7 +1,8 @@
-//! Whether a mixture has fitted the last printed digit of a table.
+//! Structure that comes only from the last printed digit of a table.
 
 use galsort_fem::FemParameters;
-use galsort_math::{Rows, symmetric_eigen};
+use galsort_math::{Dataset, Rows, Stream, symmetric_eigen};
+use rand::RngExt;
 
 use crate::Error;
 use crate::sample::{Sample, is_placed};
@@ -23,10 +24,28 @@ fn lattice_step(mut values: Vec<f64>) -> f64 {
     let is_step = |&i: &usize| {
         let ratios = gaps[i..].iter().map(|gap| gap / gaps[i]).take_while(|&ratio| ratio < 10.5);
         let whole = ratios.clone().filter(|ratio| (ratio - ratio.round()).abs() < 0.05).count();
-        whole >= 8 && whole as f64 >= 0.95 * ratios.count() as f64
+        // A flag or a grade has too few values to show many steps, but then all else is ties.
+        let all_else_ties = i >= 20 && gaps[i - 1] <= 1e-5 * gaps[i] && i + whole == gaps.len();
+        (whole >= 8 || all_else_ties) && whole as f64 >= 0.95 * ratios.count() as f64
     };
     let mut jumps = (1..gaps.len()).rev().filter(|&i| gaps[i] > 10.0 * gaps[i - 1]);
     jumps.find(is_step).map_or(0.0, |i| gaps[i])
+}
+
+/// Copies some rows with each value moved at random within its step, which undoes the lattice.
+pub(super) fn dithered(
+    rows: Rows<'_>,
+    positions: &[usize],
+    steps: &[f64],
+    stream: &mut Stream,
+) -> Result<Dataset, Error> {
+    let (mut values, weights, _) = rows.select(positions).into_parts();
+    for (value, step) in
+        values.iter_mut().zip(steps.iter().cycle()).filter(|(_, step)| **step > 0.0)
+    {
+        *value += step * (stream.random::<f64>() - 0.5);
+    }
+    Ok(Dataset::new(values, steps.len(), weights, None)?)
 }
 
 /// Whether a class, along one of its axes, is less than twice as wide as rounding alone would make

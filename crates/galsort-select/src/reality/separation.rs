@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use crate::sample::{is_placed, points};
+use super::rounding::{dithered, rounding_steps};
+use crate::sample::{Purpose, is_placed, stream_for};
 use crate::{Error, Partition, from_one};
 
 /// Rows are counted in windows this wide, at evenly spaced positions from one median (0) to the other (1).
@@ -63,12 +64,14 @@ pub enum Verdict {
 }
 
 impl Separation {
-    /// Tests every pair of classes, on the rows that have every feature.
+    /// Tests every pair of classes, on the rows that have every feature. Rounded values are spread
+    /// over their step first, since the space between two whole numbers is no gap.
     pub fn of(rows: Rows<'_>, partition: &Partition) -> Result<Self, Error> {
         partition.check_rows(rows.len())?;
+        let (steps, mut stream) = (rounding_steps(rows), stream_for(Purpose::Dither, 0, 0));
         let class = |mut members: Vec<usize>| {
             members.retain(|&i| is_placed(rows.row(i)));
-            let rows = points(rows, &members)?;
+            let rows = dithered(rows, &members, &steps, &mut stream)?;
             let moments = (!members.is_empty()).then(|| Moments::of(&rows.rows())).transpose()?;
             Ok(Class { rows, moments })
         };

@@ -49,6 +49,15 @@ fn three_blobs_six_sigma_apart_form_three_groups_however_they_are_cut() {
 }
 
 #[test]
+fn coarse_rounding_neither_makes_a_gap_nor_hides_one() {
+    let rounded = |data: Matrix| Matrix::from_fn(ROWS, 3, |i, j| data[(i, j)].round());
+    for k in [2, 3, 6] {
+        assert_eq!(separation(&rounded(gaussian(ROWS, 3, 1)), k).groups.len(), 1);
+    }
+    assert_eq!(separation(&rounded(blobs(ROWS, 3, 3, 6.0, 1)), 3).groups.len(), 3);
+}
+
+#[test]
 fn a_class_of_strays_does_not_bridge_the_groups() {
     let mut data = blobs(ROWS, 3, 3, 8.0, 1);
     let mut labels = in_turn(ROWS, 3).labels().to_vec();

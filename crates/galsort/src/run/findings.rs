@@ -54,8 +54,7 @@ pub(super) fn of_kmeans(selected: &SelectedKMeans, fits: &[KMeansSummary]) -> Ve
     if dbscan.rows > 0 {
         let share = |rows: u64| 100.0 * rows as f64 / dbscan.rows as f64;
         lines.push(format!(
-            "DBSCAN (radius {:.3}) puts {:.0}% of {} rows in its largest cluster, {:.0}% in others, and {:.0}% in none.",
-            dbscan.radius,
+            "DBSCAN puts {:.0}% of {} rows in its largest cluster, {:.0}% in others, and {:.0}% in none.",
             share(dbscan.sizes.iter().take(1).sum()),
             dbscan.rows,
             share(dbscan.sizes.iter().skip(1).sum()),
@@ -89,9 +88,12 @@ pub(super) fn of_fem(
             .map(|c| format!("{} {} with K = {}", c.criterion, c.model, c.k))
             .collect();
         lines.push(format!("Each criterion alone picks: {}.", picks.join(", ")));
-        let unsound = fits.iter().filter(|other| other.bic > fit.bic && other.record.floored);
-        if unsound.count() > 0 && !fit.record.floored && !selected.overruled {
-            lines.push("Fits that shrink a class to the variance floor have a higher BIC, which means nothing.".to_owned());
+        let own = criterion.of(&fit.record);
+        let passed_over = fits.iter().filter(|other| criterion.of(&other.record) > own).count();
+        if passed_over > 0 && !selected.overruled {
+            lines.push(format!(
+                "{passed_over} with a higher {criterion} were passed over: they have an empty or collapsed class, or did not converge."
+            ));
         }
     }
     if fits
@@ -143,7 +145,7 @@ fn of_classes(evidence: &Evidence) -> Vec<String> {
         ([], _) => {
             "There are too many classes to look for density gaps between them all.".to_owned()
         }
-        (_, None) => "There are too few rows to look for density gaps.".to_owned(),
+        (_, None) => "There are too few complete rows to look for density gaps.".to_owned(),
         ([_], Some(valley)) => format!(
             "No density gap found: the classes may be slices of a continuum. The deepest valley across it keeps {:.0}% of the density beside it; a gap needs significantly under 50%.",
             100.0 * valley
