@@ -21,7 +21,6 @@ fn gama_has_the_published_silhouettes_and_stable_solutions() {
     let scores = || sweep.trials.iter().map(|trial| &trial.scores);
     let silhouettes: Vec<f64> = scores().map(|s| s.silhouette.as_ref().unwrap().mean).collect();
     let stability: Vec<f64> = scores().map(|s| s.stability.as_ref().unwrap().mean).collect();
-    println!("{silhouettes:.4?}\n{stability:.3?}\n{:?}", sweep.choices);
     assert_close(&silhouettes[..5], &[0.400, 0.263, 0.235, 0.240, 0.230], 0.002);
     let stable: Vec<usize> = counts.iter().copied().filter(|k| stability[k - 2] >= 0.95).collect();
     assert_eq!(stable, [2, 3, 5, 6]);
@@ -49,7 +48,6 @@ fn all_144_fits_to_vipers_converge_with_no_empty_class() {
         assert!(record.converged && !record.sizes.contains(&0), "{:?}", trial.settings);
     }
     let best = &sweep.trials[sweep.best(Criterion::Bic, None).unwrap()];
-    println!("{:?} {:?} {:?}", best.settings, best.marks, sweep.null_model);
     assert!(best.marks.on_rounding && best.marks.saturated);
     assert_close(&[sweep.null_model.log_likelihood], &[185_357.0], 1e-5);
 }
