@@ -3,6 +3,7 @@
 mod astro;
 mod astro_real_data;
 mod bad_input;
+mod figures;
 mod fitting;
 mod inspect;
 mod large;

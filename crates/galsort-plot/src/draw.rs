@@ -22,7 +22,7 @@ impl<'a> Frame<'a> {
         let mut most = width / 18.0;
         let across = loop {
             let marks = panel.x.ticks.marks(ranges[0], most);
-            let gap = if panel.x.ticks == Ticks::Whole { 4.0 } else { 16.0 };
+            let gap = if panel.x.ticks == Ticks::Whole { 9.0 } else { 16.0 };
             if most < 3.0 || (widest(&marks) + gap) * marks.len() as f64 <= width {
                 break marks;
             }
@@ -61,7 +61,13 @@ impl<'a> Frame<'a> {
     }
 
     pub(crate) fn draw(&self, svg: &mut Svg, area: Area, left_margin: f64) {
-        let mut pen = Pen { frame: self, area, taken: Vec::new(), beyond: 0, densest: None };
+        let marked = self.panel.layers.iter().flat_map(|layer| {
+            if let Layer::Markers { points, .. } = layer { &points[..] } else { &[] }
+        });
+        let around =
+            |[x, y]: [f64; 2]| Area { left: x - 5.0, top: y - 5.0, width: 10.0, height: 10.0 };
+        let taken = marked.map(|point| around(self.place(area, *point))).collect();
+        let mut pen = Pen { frame: self, area, taken, beyond: 0, densest: None };
         svg.clipped(area, |svg| {
             self.panel.layers.iter().for_each(|layer| pen.layer(svg, layer));
             self.panel.layers.iter().for_each(|layer| pen.lettering(svg, layer));
@@ -132,7 +138,7 @@ impl<'a> Frame<'a> {
 struct Pen<'a> {
     frame: &'a Frame<'a>,
     area: Area,
-    /// The places of the names so far.
+    /// The places of the markers, and of the names so far.
     taken: Vec<Area>,
     beyond: usize,
     densest: Option<f64>,
@@ -253,7 +259,7 @@ impl Pen<'_> {
                 let ([x, _], height) = (self.place([*at; 2]), text::width(label, NOTE_SIZE));
                 let spots = (0..8).flat_map(|step| {
                     let top = area.top + 4.0 + 12.0 * f64::from(step);
-                    [x - 10.0, x].map(|left| Area { left, top, width: 10.0, height })
+                    [x - 13.0, x + 3.0].map(|left| Area { left, top, width: 10.0, height })
                 });
                 if let Some(spot) = self.claim(spots) {
                     svg.text([spot.left + 8.0, spot.top + height / 2.0], label, note.upright());

@@ -107,5 +107,5 @@ fn legend(svg: &mut Svg, keys: &[Key], [left, mut top]: [f64; 2], room: f64) -> 
             x += span(key);
         }
     }
-    top
+    if keys.is_empty() { top } else { top + 6.0 }
 }

@@ -89,7 +89,7 @@ pub(crate) fn cloud(
         }
     }
     let most = sums.iter().fold(2f32, |most, sum| most.max(sum[3])).ln();
-    let faintest = 0.3 + 0.15 * radius as f32;
+    let faintest = 0.45 + 0.13 * radius as f32;
     Image::from_fn(width, height, |column, row| {
         let [r, g, b, count] = sums[row * width + column];
         if count == 0.0 {

@@ -23,6 +23,10 @@ pub enum Error {
     Newer { path: PathBuf, version: u32 },
     #[error("expected {expected}, not {text:?}")]
     Unreadable { text: String, expected: &'static str },
+    #[error("figure {name:?}: {problem}")]
+    Figure { name: String, problem: String },
+    #[error(transparent)]
+    Plot(#[from] galsort_plot::Error),
     #[error("{0}")]
     Settings(&'static str),
     #[error(

@@ -30,6 +30,7 @@ pub mod astro;
 mod demo;
 mod error;
 mod features;
+pub mod figures;
 mod input;
 mod labels;
 mod model;
@@ -45,6 +46,7 @@ pub use galsort_fem as fem;
 pub use galsort_io as io;
 pub use galsort_kmeans as kmeans;
 pub use galsort_math as math;
+pub use galsort_plot as plot;
 pub use galsort_select as select;
 pub use galsort_som as som;
 

@@ -14,6 +14,8 @@ pub(crate) use self::evidence::features_without;
 pub use self::evidence::{ClassStacks, EvidenceStep};
 pub use self::methods::{FemStep, KMeansStep, SomStep};
 pub use self::values::{Bytes, ClassCounts, MapSize, Variants};
+use crate::astro::PcaStep;
+use crate::figures::{FigureSettings, FigureSpec};
 use crate::input::rebased;
 use crate::{Error, Features, Input, Result};
 
@@ -51,6 +53,14 @@ pub struct Recipe {
     /// Stacks the spectra of each class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stack: Option<ClassStacks>,
+    /// Finds the eigenspectra, and each spectrum's angles.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pca: Option<PcaStep>,
+    /// What holds for all figures.
+    pub figures: FigureSettings,
+    /// Figures of the user's own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub figure: Vec<FigureSpec>,
     /// Where the results go.
     pub output: Output,
     /// The file that the recipe was read from, which the run will not overwrite.
@@ -93,6 +103,9 @@ impl Default for Recipe {
             evidence: EvidenceStep::default(),
             coverage: None,
             stack: None,
+            pca: None,
+            figures: FigureSettings::default(),
+            figure: Vec::new(),
             output: Output::default(),
             file: None,
         }
@@ -145,6 +158,7 @@ impl Recipe {
 
     pub(crate) fn rebase_inputs(&mut self, from: &Path, to: &Path) {
         self.input.rebase(from, to);
+        self.templates_mut().flatten().for_each(|path| *path = rebased(path, from, to));
         self.coverage.iter_mut().for_each(|second| second.rebase(from, to));
         self.evidence.compare_models.iter_mut().for_each(|path| *path = rebased(path, from, to));
     }
@@ -175,6 +189,7 @@ impl Recipe {
             )?;
         }
         self.stack.iter().try_for_each(|stack| stack.check(self))?;
+        self.check_figures()?;
         self.evidence.check(self)
     }
 }

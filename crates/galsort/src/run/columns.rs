@@ -34,14 +34,12 @@ pub(super) fn read(
         }
     };
     context.sample.features = context.summary.features.iter().enumerate().map(feature).collect();
-    if step.describe.is_empty() && step.compare.is_empty() && step.compare_models.is_empty() {
+    let described = recipe.described();
+    if described.is_empty() && step.compare.is_empty() && step.compare_models.is_empty() {
         return Ok(Vec::new());
     }
 
     let wanted = training.sample_numbers(&recipe.features, selection, context.observer)?;
-    let features = &recipe.features.values;
-    let described: Vec<_> =
-        step.describe.iter().filter(|value| !features.contains(value)).collect();
     let input = Input { id: None, filter: None, carry: Vec::new(), ..recipe.input.clone() };
     let mut query = Query { values: described.iter().copied().cloned().collect(), ..input.query() };
     let positions: Vec<usize> = step.compare.iter().map(|by| by.add_to(&mut query)).collect();

@@ -6,6 +6,7 @@ mod context;
 mod describe;
 mod evidence;
 mod fem;
+mod figures;
 mod findings;
 mod kmeans;
 mod som;
@@ -40,6 +41,8 @@ pub struct Outcome {
     pub sample: Sample,
     /// The stacked spectra, if the recipe asked for them.
     pub stacks: Option<Stacks>,
+    /// The figures, unless the report was turned off.
+    pub figures: Vec<crate::figures::RunFigure>,
     /// The labels table.
     pub labels: PathBuf,
 }
@@ -112,12 +115,20 @@ impl Recipe {
             held_out: &training.held_out,
         };
         labeller.write(&selection, &staged_labels, format, observer)?;
+        let figures = figures::run(&models, stacks.as_ref(), &selection, &mut context)?;
         let Context { summary, sample, .. } = context;
         tables::write(&summary, &sample, &models, &mut output)?;
         output.write("summary.json", format!("{:#}\n", serde_json::json!(summary)))?;
         observer.check()?;
         output.commit()?;
-        Ok(Outcome { summary, models, sample, stacks, labels: self.output.dir.join(labels) })
+        Ok(Outcome {
+            summary,
+            models,
+            sample,
+            stacks,
+            figures,
+            labels: self.output.dir.join(labels),
+        })
     }
 
     /// Fits and saves each kind of model.
