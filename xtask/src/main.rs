@@ -1,8 +1,10 @@
 //! galsort's own chores. Run them with `cargo xtask`.
 
 mod bench;
+mod data;
 mod layers;
 mod places;
+mod reproduce;
 
 use clap::Parser;
 
@@ -11,6 +13,10 @@ use clap::Parser;
 enum Task {
     /// Race galsort against its peers on this machine
     Bench(bench::Args),
+    /// Fetch the survey files that the papers' recipes read, and check their hashes
+    Data,
+    /// Redraw the papers' figures and tables, and set their numbers beside ours
+    Reproduce(reproduce::Args),
     /// Check that each crate depends only on the layers above it
     Layers,
 }
@@ -18,6 +24,8 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::Data => data::run(),
+        Task::Reproduce(args) => reproduce::run(&args),
         Task::Layers => layers::check(),
     }
 }
