@@ -141,8 +141,6 @@ impl OutputDir {
             if target.symlink_metadata().is_ok() && !self.is_ours(name) {
                 return Err(Error::ForeignFile { path: target });
             }
-            fs::create_dir_all(target.parent().unwrap_or(&self.dir))
-                .map_err(Error::writing(&target))?;
             sync_if_replacing(&staged, &target).map_err(Error::writing(&target))?;
             // A second link, where there are links, puts off freeing a large file until all have moved.
             let _ = fs::hard_link(&target, self.work("old", &moves.len().to_string()));
@@ -165,6 +163,11 @@ impl OutputDir {
         let (during, after) =
             (self.stage_manifest("during", &both)?, self.stage_manifest("after", &manifest)?);
 
+        // Only now, so that a refusal leaves no empty folder behind.
+        for (_, target) in &moves {
+            fs::create_dir_all(target.parent().unwrap_or(&self.dir))
+                .map_err(Error::writing(target))?;
+        }
         let listing = self.dir.join(MANIFEST);
         for (staged, target) in [(during, listing.clone())].into_iter().chain(moves) {
             fs::rename(staged, &target).map_err(Error::writing(&target))?;
