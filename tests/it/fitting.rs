@@ -26,7 +26,7 @@ fn the_demo_runs_all_three_models_on_real_galaxies() {
     let summary = folder.json("galsort-demo/summary.json");
     assert!(summary["rows"]["read"] == 10_000 && summary["rows"]["used"].as_u64() > Some(9_800));
     let model = Model::open(&folder.path("galsort-demo/kmeans.model")).unwrap();
-    let u_minus_r: Vec<f64> = model.centres().iter().map(|centre| centre[0] + centre[1]).collect();
+    let u_minus_r: Vec<f64> = model.centres().iter().map(|centre| centre[0]).collect();
     assert!(u_minus_r[0] > 2.2 && u_minus_r[u_minus_r.len() - 1] < 2.0, "{u_minus_r:?}");
 }
 

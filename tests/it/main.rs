@@ -11,5 +11,6 @@ mod manual;
 mod messy_tables;
 mod outputs;
 mod real_data;
+mod report;
 mod selection;
 mod support;

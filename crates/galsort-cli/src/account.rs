@@ -7,7 +7,7 @@ use crate::layout::{aligned, columns, table, wrapped};
 use crate::terminal;
 
 pub(crate) fn of_run(outcome: &Outcome) -> String {
-    let Outcome { summary, models, labels, .. } = outcome;
+    let Outcome { summary, models, labels, report, .. } = outcome;
     let rows = &summary.rows.counts;
     let mut parts = vec![format!(
         "Classified {} of {} rows by {} features.",
@@ -24,11 +24,10 @@ pub(crate) fn of_run(outcome: &Outcome) -> String {
     }
     parts.extend(comparisons(summary).into_iter().chain(stacks(summary)));
     let shown = |path: &std::path::Path| terminal::plain(&path.display().to_string());
-    parts.push(format!(
-        "Labels: {}\nTables: {}",
-        shown(labels),
-        shown(&labels.with_file_name("tables"))
-    ));
+    let mut files =
+        format!("Labels: {}\nTables: {}", shown(labels), shown(&labels.with_file_name("tables")));
+    files.extend(report.as_ref().map(|report| format!("\nReport: {}", shown(report))));
+    parts.push(files);
     parts.join("\n\n")
 }
 

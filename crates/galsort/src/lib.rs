@@ -36,6 +36,7 @@ mod labels;
 mod model;
 mod observer;
 mod recipe;
+mod report;
 mod run;
 mod sample;
 mod standalone;

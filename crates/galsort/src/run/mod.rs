@@ -9,6 +9,7 @@ mod fem;
 mod figures;
 mod findings;
 mod kmeans;
+mod report;
 mod som;
 mod stack;
 mod tables;
@@ -45,6 +46,8 @@ pub struct Outcome {
     pub figures: Vec<crate::figures::RunFigure>,
     /// The labels table.
     pub labels: PathBuf,
+    /// `report.html`, unless it was turned off.
+    pub report: Option<PathBuf>,
 }
 
 impl Recipe {
@@ -67,6 +70,7 @@ impl Recipe {
         let labels = format!("labels.{}", format.extension());
         let staged_labels = output.stage(&labels)?;
         output.stage("summary.json")?;
+        self.output.report.then(|| output.stage(report::FILE)).transpose()?;
 
         let selection = catalogue.select(&query)?;
         let mut notices: Vec<String> =
@@ -116,6 +120,8 @@ impl Recipe {
         };
         labeller.write(&selection, &staged_labels, format, observer)?;
         let figures = figures::run(&models, stacks.as_ref(), &selection, &mut context)?;
+        let report =
+            report::run(&figures, stacks.as_ref(), &selection, &inputs, &labels, &mut context)?;
         let Context { summary, sample, .. } = context;
         tables::write(&summary, &sample, &models, &mut output)?;
         output.write("summary.json", format!("{:#}\n", serde_json::json!(summary)))?;
@@ -128,6 +134,7 @@ impl Recipe {
             stacks,
             figures,
             labels: self.output.dir.join(labels),
+            report,
         })
     }
 

@@ -1,5 +1,6 @@
 //! Reading the rows of a fit: screened, split, scaled and stored.
 
+use arrow_cast::display::array_value_to_string;
 use galsort_io::{Batch, Selection};
 use galsort_math::{Monitor, RowSource, Scaling, shuffled, stream};
 
@@ -75,6 +76,21 @@ impl Training {
     ) -> Result<Vec<u64>> {
         let number = |batch: &Batch, i: usize| batch.first_row + i as u64;
         of_sample(features, selection, &self.rows, &self.held_out, monitor, number)
+    }
+
+    /// For each row of the sample, what the labels call it: its id, or its number from 1.
+    pub(crate) fn sample_ids(
+        &self,
+        recipe: &Recipe,
+        selection: &Selection,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<String>> {
+        let id = |batch: &Batch, i: usize| match recipe.input.id {
+            Some(_) => array_value_to_string(batch.carried.column(0), i)
+                .unwrap_or_else(|error| error.to_string()),
+            None => (batch.first_row + i as u64 + 1).to_string(),
+        };
+        of_sample(&recipe.features, selection, &self.rows, &self.held_out, monitor, id)
     }
 }
 

@@ -1,0 +1,121 @@
+//! The classifications that the reader can step through.
+
+use std::borrow::Cow;
+
+use galsort_plot::{Colour, class_colour};
+use galsort_select::{Distribution, Flow, FlowLevel, Partition};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Run;
+use crate::figures::class_colours;
+use crate::{Quantity, Result};
+
+/// Fits with more classes are in the page only if they were selected.
+const MOST_CLASSES: usize = 40;
+
+/// A labelling of the sample, or one level of a sweep.
+pub(super) struct Classes<'a> {
+    name: String,
+    /// `kmeans` or `fem`, if it is a fit.
+    method: Option<&'static str>,
+    names: Cow<'a, [String]>,
+    colours: Vec<Colour>,
+    level: Option<&'a FlowLevel>,
+    pub(super) partition: &'a Partition,
+}
+
+#[derive(Serialize)]
+pub(super) struct View<'a> {
+    name: &'a str,
+    method: Option<&'static str>,
+    classes: Vec<Class<'a>>,
+}
+
+#[derive(Serialize)]
+struct Class<'a> {
+    name: &'a str,
+    colour: String,
+    lettering: String,
+    rows: u64,
+    /// Its rows from each class of the fit before.
+    from: &'a [u64],
+    /// The quartiles of each tabulated quantity.
+    quartiles: Vec<[f32; 3]>,
+}
+
+/// The sample's labellings, in their order, then the fits that were not selected.
+pub(super) fn partitions<'a>(run: &Run<'a>) -> Vec<Classes<'a>> {
+    let mut all: Vec<Classes<'a>> = (run.sample.labellings.iter())
+        .map(|labelling| Classes {
+            name: labelling.name.clone(),
+            method: None,
+            names: Cow::Borrowed(&labelling.classes),
+            colours: class_colours(&labelling.classes),
+            level: None,
+            partition: &labelling.partition,
+        })
+        .collect();
+    for (method, fits) in [("fem", &run.sample.fem), ("kmeans", &run.sample.kmeans)] {
+        let Some(evidence) = run.summary.evidence(method) else { continue };
+        let (selected, column) = (evidence.classes.len(), format!("{method}_class"));
+        let palette = lineage_colours(&evidence.flow, selected);
+        for (partition, level) in fits.iter().zip(&evidence.flow.levels) {
+            let (k, few) = (level.k, level.k <= MOST_CLASSES);
+            if k == selected {
+                if let Some(own) = all.iter_mut().find(|classes| classes.name == column) {
+                    (own.method, own.level) = (Some(method), few.then_some(level));
+                }
+            } else if few {
+                all.push(Classes {
+                    name: format!("{method} k={k}"),
+                    method: Some(method),
+                    names: (1..=k).map(|class| class.to_string()).collect(),
+                    colours: level.classes.iter().map(|class| palette(class.lineage)).collect(),
+                    level: Some(level),
+                    partition,
+                });
+            }
+        }
+    }
+    all
+}
+
+/// The selected classes have the colours of the figures. Each other lineage takes the spare colour that is
+/// least like those before it.
+fn lineage_colours(flow: &Flow, selected: usize) -> impl Fn(usize) -> Colour {
+    let mut colours: Vec<Colour> = (0..selected).map(|i| class_colour(i, selected)).collect();
+    let shown = flow.levels.iter().filter(|level| level.k <= MOST_CLASSES);
+    let last = shown.flat_map(|level| &level.classes).map(|class| class.lineage).max();
+    let distance = |a: Colour, b: Colour| -> u32 {
+        a.0.iter().zip(b.0).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
+    };
+    while Some(colours.len()) <= last {
+        // Pale colours come last in the palette, and are offered only when the strong ones run out.
+        let offered = (colours.len() + 4).max(13);
+        let spare = (0..offered).map(|i| class_colour(i, offered));
+        let best = spare.max_by_key(|&spare| colours.iter().map(|&c| distance(c, spare)).min());
+        colours.push(best.unwrap_or(Colour::GREY));
+    }
+    move |lineage| colours[lineage]
+}
+
+pub(super) fn views<'a>(all: &'a [Classes<'a>], quantities: &[&Quantity]) -> Result<Vec<View<'a>>> {
+    let view = |Classes { name, method, names, colours, level, partition }: &'a Classes<'a>| {
+        let columns = quantities.iter().map(|q| Distribution::by_class(partition, &q.values));
+        let columns = columns.collect::<Result<Vec<_>, _>>()?;
+        let quartiles =
+            |d: &Distribution| [d.lower_quartile, d.median, d.upper_quartile].map(|q| q as f32);
+        let class = |(i, rows): (usize, u64)| Class {
+            name: &names[i],
+            colour: colours[i].to_string(),
+            lettering: colours[i].lettering().to_string(),
+            rows,
+            from: level.map_or(&[][..], |level| &level.classes[i].from),
+            quartiles: columns.iter().map(|column| quartiles(&column[i])).collect(),
+        };
+        let classes = partition.sizes().into_iter().enumerate().map(class).collect();
+        Ok(View { name, method: *method, classes })
+    };
+    all.par_iter().map(view).collect()
+}
