@@ -195,6 +195,16 @@ def test_links_and_copying_work_in_a_notebooks_sandbox(show, odd, tmp_path):
     assert page.evaluate("navigator.clipboard.readText()").startswith("We analysed 600 objects")
 
 
+def test_values_beyond_single_precision_are_shown(show, galsort, tmp_path):
+    rows = [f"{1 + row % 2}.25e42,{2460000 + row / 100},1" for row in range(40)]
+    (tmp_path / "t.csv").write_text("\n".join(["luminosity,date,constant", *rows]))
+    page = show(
+        galsort(tmp_path, "kmeans", "t.csv", "-f", "luminosity", "-f", "constant", "--describe", "date", "-k", "2")
+    )
+    expect(page.locator("#answer")).to_contain_text("from 1.25e+42 in class 2 to 2.25e+42 in class 1")
+    expect(page.locator("#members tbody tr").nth(1)).to_contain_text("2460000.010")
+
+
 STEPS = {"kmeans": "kmeans.k = '2..4'", "som": "som.size = '6x6'", "fem": "fem.k = 3"}
 CITATIONS = {"kmeans": "Lloyd", "som": "Kohonen", "fem": "Bouveyron"}
 

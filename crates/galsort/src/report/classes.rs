@@ -7,7 +7,7 @@ use galsort_select::{Distribution, Flow, FlowLevel, Partition};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Run;
+use super::{Heading, Run};
 use crate::figures::class_colours;
 use crate::{Quantity, Result};
 
@@ -40,7 +40,7 @@ struct Class<'a> {
     rows: u64,
     /// Its rows from each class of the fit before.
     from: &'a [u64],
-    /// The quartiles of each tabulated quantity.
+    /// The places of the quartiles of each tabulated quantity.
     quartiles: Vec<[f32; 3]>,
 }
 
@@ -100,19 +100,24 @@ fn lineage_colours(flow: &Flow, selected: usize) -> impl Fn(usize) -> Colour {
     move |lineage| colours[lineage]
 }
 
-pub(super) fn views<'a>(all: &'a [Classes<'a>], quantities: &[&Quantity]) -> Result<Vec<View<'a>>> {
+pub(super) fn views<'a>(
+    all: &'a [Classes<'a>],
+    quantities: &[&Quantity],
+    headings: &[Heading<'_>],
+) -> Result<Vec<View<'a>>> {
     let view = |Classes { name, method, names, colours, level, partition }: &'a Classes<'a>| {
         let columns = quantities.iter().map(|q| Distribution::by_class(partition, &q.values));
         let columns = columns.collect::<Result<Vec<_>, _>>()?;
-        let quartiles =
-            |d: &Distribution| [d.lower_quartile, d.median, d.upper_quartile].map(|q| q as f32);
+        let quartiles = |d: &Distribution, heading: &Heading<'_>| {
+            [d.lower_quartile, d.median, d.upper_quartile].map(|q| heading.place(q))
+        };
         let class = |(i, rows): (usize, u64)| Class {
             name: &names[i],
             colour: colours[i].to_string(),
             lettering: colours[i].lettering().to_string(),
             rows,
             from: level.map_or(&[][..], |level| &level.classes[i].from),
-            quartiles: columns.iter().map(|column| quartiles(&column[i])).collect(),
+            quartiles: columns.iter().zip(headings).map(|(c, h)| quartiles(&c[i], h)).collect(),
         };
         let classes = partition.sizes().into_iter().enumerate().map(class).collect();
         Ok(View { name, method: *method, classes })

@@ -62,7 +62,7 @@ impl<'a> Map<'a> {
             let all = map.canvas.paint(&quantity.values)?;
             let medians: Vec<f64> = cells.iter().map(|&cell| all[cell].median).collect();
             let heading = Heading::of(quantity, &medians);
-            let shades = Packed(medians.iter().map(|&m| shade(m, heading.range)).collect());
+            let shades = Packed(medians.iter().map(|&m| shade(heading.place(m))).collect());
             Ok(Paint { heading, shades })
         };
         let majorities = |view: &Classes<'_>| {
@@ -85,9 +85,9 @@ impl<'a> Map<'a> {
     }
 }
 
-fn shade(value: f64, [low, high]: [f64; 2]) -> u8 {
-    let share = ((value - low) / (high - low)).clamp(0.0, 1.0);
-    if share.is_nan() { BRIGHTEST + 1 } else { (share * f64::from(BRIGHTEST)).round() as u8 }
+fn shade(place: f32) -> u8 {
+    let share = place.clamp(0.0, 1.0);
+    if share.is_nan() { BRIGHTEST + 1 } else { (share * f32::from(BRIGHTEST)).round() as u8 }
 }
 
 /// A tie goes to the lower class.

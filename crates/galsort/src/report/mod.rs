@@ -90,16 +90,17 @@ struct Packed(Vec<u8>);
 impl Run<'_> {
     pub(crate) fn page(&self) -> Result<String> {
         let (quantities, partitions) = (self.tabulated(), classes::partitions(self));
+        let headings: Vec<_> = quantities.iter().map(|q| Heading::of(q, &q.values)).collect();
         let (views, map) = rayon::join(
-            || classes::views(&partitions, &quantities),
+            || classes::views(&partitions, &quantities, &headings),
             || map::Map::of(self, &partitions),
         );
         let (figures, templates) = self.figures();
         let data = Data {
             facts: facts::of(self),
-            quantities: quantities.iter().map(|q| Heading::of(q, &q.values)).collect(),
             views: views?,
-            members: members::Members::of(self, &partitions, &quantities),
+            members: members::Members::of(self, &partitions, &quantities, &headings),
+            quantities: headings,
             map: map?,
             stacks: self.stacks.map(stacks::traces).unwrap_or_default(),
             figures,
@@ -148,6 +149,13 @@ impl<'a> Heading<'a> {
     fn of(Quantity { name, unit, .. }: &'a Quantity, values: &[f64]) -> Self {
         let range = ColourBar::spanning("", values, map::RAMP).range;
         Self { name, unit: unit.as_deref(), range }
+    }
+
+    /// Where a value lies in the range, from 0 to 1. Values are stored so, since a luminosity in erg/s
+    /// would overflow an `f32`, and a Julian date would lose its hours.
+    fn place(&self, value: f64) -> f32 {
+        let [low, high] = self.range;
+        ((value - low) / (high - low)) as f32
     }
 }
 

@@ -14,7 +14,7 @@ pub(super) struct Trace<'a> {
     #[serde(flatten)]
     summary: &'a StackSummary,
     wavelength: Packed,
-    /// NaN where no pixel is good.
+    /// Over its peak, and NaN where no pixel is good.
     flux: Packed,
 }
 
@@ -29,7 +29,10 @@ pub(super) fn traces(stacks: &Stacks) -> Vec<Trace<'_>> {
                 let width = values.len().div_ceil(MOST_POINTS).max(1);
                 Packed::of(values.chunks(width).zip(spectrum.good().chunks(width)).map(mean))
             };
-            (wavelength, flux) = (binned(spectrum.wavelength()), binned(spectrum.flux()));
+            let good = spectrum.flux().iter().zip(spectrum.good()).filter(|(_, good)| **good);
+            let peak = good.fold(f64::MIN_POSITIVE, |peak, (flux, _)| peak.max(flux.abs()));
+            let relative: Vec<f64> = spectrum.flux().iter().map(|flux| flux / peak).collect();
+            (wavelength, flux) = (binned(spectrum.wavelength()), binned(&relative));
         }
         traces.push(Trace { summary: &group.summary, wavelength, flux });
     }

@@ -10,15 +10,18 @@ const INK = "#1a1f29";
 const NO_CLASS = "#c4c9d2";
 
 const unpack = (Type, text) => new Type(Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)).buffer);
+// Values come as their places in the quantity's range.
+const valueAt = (place, { range: [low, high] }) => (place === null ? null : low + place * (high - low));
 const members = {
   ids: run.members.ids,
-  values: run.members.values.map((text) => unpack(Float32Array, text)),
+  values: run.members.values.map((text, j) => Float64Array.from(unpack(Float32Array, text), (place) => valueAt(place, quantities[j]))),
   classes: run.members.classes.map((text) => unpack(Uint16Array, text)),
   cells: unpack(Uint32Array, run.members.cells),
   probabilities: unpack(Float32Array, run.members.probabilities),
 };
 views.forEach((view, index) => {
   view.index = index;
+  for (const each of view.classes) each.quartiles = each.quartiles.map((places, j) => places.map((place) => valueAt(place, quantities[j])));
   view.rows = view.classes.reduce((sum, { rows }) => sum + rows, 0);
 });
 
@@ -49,7 +52,7 @@ function pickedRows() {
 
 const count = (number) => number.toLocaleString("en-US");
 const plural = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
-const fixed = (value, decimals) => (Number.isFinite(value) ? value.toFixed(decimals).replace("-", "−") : "–");
+const fixed = (value, decimals) => (Number.isFinite(value) ? value.toFixed(decimals).replace(/^-(?=[0.]*$)/, "").replace("-", "−") : "–");
 const listed = (items) => new Intl.ListFormat("en-GB").format(items.map(String));
 
 function percent(share) {

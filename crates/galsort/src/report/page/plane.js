@@ -43,7 +43,7 @@ function paintPlane() {
     pen.fillStyle = lettering;
     pen.fillText(name, x(medians[0]), y(medians[1]) + 0.5);
   });
-  const within = (value, [low, high]) => value >= Math.fround(low) && value <= Math.fround(high);
+  const within = (value, [low, high]) => Math.abs((value - low) / (high - low) - 0.5) < 0.500001;
   const absent = all.filter((row) => !within(xs[row], quantities[across].range) || !within(ys[row], quantities[up].range)).length;
   byId("plane-note").textContent =
     plural(all.length, "row") + (absent ? `, of which ${count(absent)} lie beyond the axes or lack a value.` : ".") + (view?.method ? " Numbers stand at the medians." : "");
