@@ -10,16 +10,13 @@ load_matrix <- function(name) {
 
 rows <- load_matrix("rows")
 mode <- if (arguments[1] == "kohonen-online") "online" else "pbatch"
-epochs <- if (mode == "online") 3 else 10
+epochs <- if (mode == "online") 3 else 50
 grid <- somgrid(100, 100, "rectangular")
 set.seed(1)
 start <- rows[sample(nrow(rows), 10000, replace = TRUE), ]
-train <- function(epochs) {
-  som(rows, grid, rlen = epochs, radius = c(25, 1), init = start, mode = mode, keep.data = FALSE)
-}
-# Its set-up builds all cell-to-cell distances. That is left out, by taking off a run of one epoch.
-set_up <- system.time(train(1))[["elapsed"]]
-seconds <- (system.time(map <- train(epochs))[["elapsed"]] - set_up) / (epochs - 1)
+seconds <- system.time(
+  map <- som(rows, grid, rlen = epochs, radius = c(25, 1), init = start, mode = mode, keep.data = FALSE)
+)[["elapsed"]] / epochs
 
 codebook <- t(map$codes[[1]])
 errors <- rowMeans(apply(load_matrix("held"), 1, function(row) {

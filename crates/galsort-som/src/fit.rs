@@ -107,11 +107,14 @@ impl Som {
             <[f64; 2]>::from(self.grid.position(cell))[j]
         });
         let mut index = Arc::new(CentreIndex::new(&places)?.moved(codebook.clone())?);
-        let mut curve = Vec::new();
+        let (mut curve, mut memos) = (Vec::new(), Vec::new());
         for epoch in 0..self.epochs {
             monitor.check()?;
-            let mut totals = source
-                .statistics(&Pass { grid: self.grid, index: index.clone() }, &mut Vec::new())?;
+            let mut totals =
+                source.statistics(&Pass { grid: self.grid, index: index.clone() }, &mut memos)?;
+            if regroup {
+                memos.clear();
+            }
             curve.push(totals.quality());
             let next = match self.rule {
                 Rule::Batch => {

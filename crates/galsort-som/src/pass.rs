@@ -94,17 +94,22 @@ impl Merge for Totals {
 
 impl Accumulate for Pass {
     type Stats = Totals;
-    type Memo = ();
+    /// Where the rows were last time.
+    type Memo = Vec<Nearest>;
     const CHUNK_ROWS: usize = 512;
 
-    fn accumulate(&self, rows: Rows<'_>, (): &mut ()) -> Totals {
-        let mut found = vec![Nearest::default(); rows.len()];
-        self.index.search::<true>(rows, &mut found);
+    fn accumulate(&self, rows: Rows<'_>, found: &mut Vec<Nearest>) -> Totals {
+        if found.is_empty() {
+            found.resize(rows.len(), Nearest::default());
+            self.index.search::<true>(rows, found);
+        } else {
+            self.index.search_again::<true>(rows, found);
+        }
         let p = rows.features();
         let stride = p + if rows.precision().is_some() { p } else { 1 } + 1;
         let mut listed = vec![0.0; rows.len() * stride];
         let (mut distance, mut folded) = (0.0, 0.0);
-        for ((row, found), terms) in rows.iter().zip(&found).zip(listed.chunks_exact_mut(stride)) {
+        for ((row, found), terms) in rows.iter().zip(&*found).zip(listed.chunks_exact_mut(stride)) {
             terms[stride - 1] = 1.0;
             let (sums, weights) = terms.split_at_mut(p);
             row.add_to(row.weight, sums, weights);

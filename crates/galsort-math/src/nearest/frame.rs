@@ -1,3 +1,6 @@
+use std::sync::Arc;
+
+use super::order::Order;
 use crate::simd::{Isa, Kernel, TILE, Tile, Tiled};
 use crate::{Error, Moments, Pca, Rows};
 
@@ -46,11 +49,9 @@ impl Frame {
         Self { origin, inverse_unit, loadings, dimension }
     }
 
-    /// An order of the rows in which each run of 16, and of 256, is compact.
-    pub(super) fn group(&self, rows: Rows<'_>) -> Vec<u32> {
-        let mut order: Vec<u32> = (0..rows.len() as u32).collect();
-        super::order::arrange(&mut order, &self.place(rows));
-        order
+    /// Groups the rows into compact leaves and branches.
+    pub(super) fn group(&self, rows: Rows<'_>) -> Arc<Order> {
+        Arc::new(Order::new(rows.len(), &self.place(rows)))
     }
 
     /// The coordinates of 16 centres, a tile per axis. `scratch` has a tile per feature.

@@ -1,9 +1,10 @@
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Nearest;
 use super::frame::Frame;
+use super::order::Order;
 use super::search::Search;
 use super::tree::Tree;
 use crate::simd::Kernel;
@@ -38,7 +39,7 @@ impl CentreIndex {
         Self::build(centres, Some(self.rotated.order.clone()))
     }
 
-    fn build(centres: Matrix, order: Option<Vec<u32>>) -> Result<Self, Error> {
+    fn build(centres: Matrix, order: Option<Arc<Order>>) -> Result<Self, Error> {
         let count = centres.rows();
         let valid = (1..=Self::MOST_CENTRES).contains(&count);
         Error::check_setting("the number of centres", count as f64, "from 1 to 16777216", valid)?;
@@ -66,6 +67,15 @@ impl CentreIndex {
     /// Fills `found` with each row's nearest centre, and if `TWO` its runner-up, on the calling
     /// thread. Panics if the rows have another number of features.
     pub fn search<const TWO: bool>(&self, rows: Rows<'_>, found: &mut [Nearest]) {
+        self.search_from::<TWO>(rows, found, false);
+    }
+
+    /// The same, starting from the answers in `found`, which is quicker if they are nearly right.
+    pub fn search_again<const TWO: bool>(&self, rows: Rows<'_>, found: &mut [Nearest]) {
+        self.search_from::<TWO>(rows, found, true);
+    }
+
+    fn search_from<const TWO: bool>(&self, rows: Rows<'_>, found: &mut [Nearest], again: bool) {
         assert_eq!(rows.features(), self.centres.columns(), "features of rows and centres");
         let tree = match rows.precision() {
             None => &self.rotated,
@@ -74,7 +84,8 @@ impl CentreIndex {
         // Short runs keep the rows' coordinates in the first cache.
         for (rows, found) in rows.chunks(128).zip(found.chunks_mut(128)) {
             let points = tree.frame.place(rows);
-            Search::<TWO> { tree, centres: &self.centres, rows, points: &points, found }.dispatch();
+            Search::<TWO> { tree, centres: &self.centres, rows, points: &points, found, again }
+                .dispatch();
         }
     }
 

@@ -1,8 +1,29 @@
 use super::frame::Points;
 use crate::simd::TILE;
 
+/// Which centres share a leaf.
+#[derive(Debug)]
+pub(super) struct Order {
+    /// The centre in each lane of each leaf.
+    pub(super) members: Vec<u32>,
+    /// The leaf of each centre.
+    pub(super) leaves: Vec<u32>,
+}
+
+impl Order {
+    pub(super) fn new(count: usize, points: &Points) -> Self {
+        let (mut members, mut leaves): (Vec<u32>, _) =
+            ((0..count as u32).collect(), vec![0; count]);
+        arrange(&mut members, points);
+        (0..)
+            .zip(&members)
+            .for_each(|(place, &member)| leaves[member as usize] = place / TILE as u32);
+        Self { members, leaves }
+    }
+}
+
 /// Reorders `members` so that each run of 16, and of 256, is compact: a k-d tree, cut at whole runs.
-pub(super) fn arrange(members: &mut [u32], points: &Points) {
+fn arrange(members: &mut [u32], points: &Points) {
     if members.len() <= TILE {
         return;
     }

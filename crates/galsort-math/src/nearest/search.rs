@@ -19,6 +19,8 @@ pub(super) struct Search<'a, const TWO: bool> {
     pub(super) rows: Rows<'a>,
     pub(super) points: &'a Points,
     pub(super) found: &'a mut [Nearest],
+    /// Whether `found` holds earlier answers.
+    pub(super) again: bool,
 }
 
 impl<const TWO: bool> Kernel for Search<'_, TWO> {
@@ -60,23 +62,41 @@ impl<const TWO: bool> Search<'_, TWO> {
         };
 
         // Each stage is a chain of dependent steps. Doing it for all rows lets the chains overlap.
-        let mut bounds = vec![Tiled::splat(0.0); roots * self.found.len()];
         let mut homes = Vec::with_capacity(self.found.len());
-        for (i, bounds) in bounds.chunks_exact_mut(roots).enumerate() {
-            homes.push(query(i).nearest_branch(bounds));
+        if self.again {
+            let leaves = &self.tree.order.leaves;
+            homes.extend(
+                self.found
+                    .iter()
+                    .map(|found| leaves.get(found.index as usize).map_or(0, |&leaf| leaf as usize)),
+            );
+        } else {
+            for i in 0..self.found.len() {
+                homes.push(query(i).nearest_branch());
+            }
+            for (i, home) in homes.iter_mut().enumerate() {
+                *home = query(i).nearest_leaf(*home);
+            }
         }
         let mut bars = Vec::with_capacity(homes.len());
+        let mut branches = Vec::with_capacity(homes.len() * roots);
         for (i, &home) in homes.iter().enumerate() {
             bars.push(query(i).first_bar::<TWO>(home));
         }
-        for (i, (found, bounds)) in
-            self.found.iter_mut().zip(bounds.chunks_exact(roots)).enumerate()
+        for (i, &bar) in bars.iter().enumerate() {
+            for root in 0..roots {
+                branches.push(
+                    query(i).to_boxes(&self.tree.roots, root).below(Tile::splat(simd, bar)).bits(),
+                );
+            }
+        }
+        for (i, (found, branches)) in
+            self.found.iter_mut().zip(branches.chunks_exact(roots)).enumerate()
         {
-            let leaders = query(i).descend::<TWO>(bounds, bars[i]);
-            (found.index, found.runner_up) = leaders.podium();
+            (found.index, found.runner_up) = query(i).descend::<TWO>(branches, bars[i]).podium();
         }
         for (found, row) in self.found.iter_mut().zip(self.rows.iter()) {
-            let order = &self.tree.order;
+            let order = &self.tree.order.members;
             *found = match (order.get(found.index as usize), order.get(found.runner_up as usize)) {
                 // A row with no feature at all was searched with stand-in weights.
                 (Some(&index), Some(&runner_up)) if (0..axes).any(|j| !WEIGHTED || row.has(j)) => {
@@ -101,39 +121,43 @@ struct Query<'a, S: Isa, const WEIGHTED: bool> {
 }
 
 impl<S: Isa, const WEIGHTED: bool> Query<'_, S, WEIGHTED> {
-    /// Stores the distance to every branch, and names the nearest.
     #[inline(always)]
-    fn nearest_branch(self, bounds: &mut [Tiled]) -> usize {
+    fn nearest_branch(self) -> usize {
         let mut nearest = Leaders::<S, false>::new(self.simd, f32::MAX);
-        for (root, stored) in bounds.iter_mut().enumerate() {
-            let distance = self.to_boxes(&self.tree.roots, root);
-            *stored = distance.store();
-            nearest.offer(distance, root);
+        for root in 0..self.tree.roots.len() / self.point.len() {
+            nearest.offer(self.to_boxes(&self.tree.roots, root), root);
         }
         (nearest.podium().0 as usize).min(self.tree.branches.len() / self.point.len() - 1)
     }
 
-    /// A distance that the result cannot exceed, from the nearest leaf of a branch.
     #[inline(always)]
-    fn first_bar<const TWO: bool>(self, branch: usize) -> f32 {
+    fn nearest_leaf(self, branch: usize) -> usize {
         let lane = first_least(self.simd, self.to_boxes(&self.tree.branches, branch));
-        let leaf = (branch * TILE + lane).min(self.tree.leaves.len() / self.point.len() - 1);
+        (branch * TILE + lane).min(self.tree.leaves.len() / self.point.len() - 1)
+    }
+
+    /// A distance that the result is under, from one leaf.
+    #[inline(always)]
+    fn first_bar<const TWO: bool>(self, leaf: usize) -> f32 {
         let mut leaders = Leaders::<S, TWO>::new(self.simd, FARTHEST);
         leaders.offer(self.to_centres(leaf), leaf);
         leaders.bar().next_up().min(FARTHEST)
     }
 
-    /// Opens whatever could hold something under the bar, and lowers the bar as it goes.
+    /// Opens the leaves that could hold something under the bar, and lowers the bar as it goes.
+    /// `branches` has a bit for each branch that is worth a look, root by root.
     #[inline(always)]
-    fn descend<const TWO: bool>(self, bounds: &[Tiled], bar: f32) -> Leaders<S, TWO> {
+    fn descend<const TWO: bool>(self, branches: &[u32], bar: f32) -> Leaders<S, TWO> {
         let mut leaders = Leaders::<S, TWO>::new(self.simd, bar);
         let mut bar = Tile::splat(self.simd, bar);
-        for (root, bounds) in bounds.iter().enumerate() {
-            let bounds = Tile::load(self.simd, bounds);
-            let mut branches = bounds.below(bar).bits();
+        for (four, roots) in branches.chunks(4).enumerate() {
+            // The end of each loop over bits is mispredicted, so four roots share one.
+            let mut branches =
+                roots.iter().rev().fold(0, |all, &bits| all << TILE | u64::from(bits));
             while branches != 0 {
-                let branch = root * TILE + branches.trailing_zeros() as usize;
+                let branch = four * 4 * TILE + branches.trailing_zeros() as usize;
                 let mut leaves = self.to_boxes(&self.tree.branches, branch).below(bar).bits();
+                // The bar lags a branch behind, so that the next boxes need not wait for these leaves.
                 bar = Tile::splat(self.simd, leaders.bar());
                 while leaves != 0 {
                     let leaf = branch * TILE + leaves.trailing_zeros() as usize;

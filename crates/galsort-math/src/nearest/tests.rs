@@ -40,6 +40,11 @@ proptest::proptest! {
                 let (mut one, mut two) = ([Nearest::default(); 40], [Nearest::default(); 40]);
                 index.search::<false>(rows, &mut one);
                 index.search::<true>(rows, &mut two);
+                // Answers that belong to other rows are as poor a start as any.
+                let mut again = two;
+                again.reverse();
+                index.search_again::<true>(rows, &mut again);
+                assert!(again.iter().zip(two).all(|(a, b)| (a.distance - b.distance).abs() <= 1e-5 * unit));
                 for ((row, one), two) in rows.iter().zip(one).zip(two) {
                     let exact = brute_force_nearest(row, &centres);
                     let distance = |c: u32| squared_distance(row, centres.row(c as usize)).sqrt();

@@ -1,6 +1,9 @@
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::frame::Frame;
+use super::order::Order;
 use crate::Matrix;
 use crate::simd::{Isa, Kernel, TILE, Tile, Tiled};
 
@@ -11,8 +14,7 @@ const NOWHERE: f32 = 1e18;
 #[derive(Clone, Debug)]
 pub(super) struct Tree {
     pub(super) frame: Frame,
-    /// The centre in each lane of each leaf.
-    pub(super) order: Vec<u32>,
+    pub(super) order: Arc<Order>,
     /// Nodes of 16 centres: a tile per axis.
     pub(super) leaves: Vec<Tiled>,
     /// Nodes of 16 boxes around leaves: the low and high edges per axis.
@@ -22,8 +24,8 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub(super) fn new(frame: Frame, centres: &Matrix, order: Vec<u32>, parallel: bool) -> Self {
-        let (axes, leaf_count) = (frame.dimension, order.len().div_ceil(TILE));
+    pub(super) fn new(frame: Frame, centres: &Matrix, order: Arc<Order>, parallel: bool) -> Self {
+        let (axes, leaf_count) = (frame.dimension, order.members.len().div_ceil(TILE));
         let branch_count = leaf_count.div_ceil(TILE);
         let mut leaves = vec![Tiled::splat(NOWHERE); leaf_count * axes];
         let mut branches = vec![[Tiled::splat(NOWHERE); 2]; branch_count * axes];
@@ -31,10 +33,12 @@ impl Tree {
             Branch { frame: &frame, centres, members, leaves, branch }.dispatch()
         };
         if parallel {
-            let nodes = order.par_chunks(TILE * TILE).zip(leaves.par_chunks_mut(TILE * axes));
+            let nodes =
+                order.members.par_chunks(TILE * TILE).zip(leaves.par_chunks_mut(TILE * axes));
             nodes.zip(branches.par_chunks_mut(axes)).with_min_len(4).for_each(grow);
         } else {
             order
+                .members
                 .chunks(TILE * TILE)
                 .zip(leaves.chunks_mut(TILE * axes))
                 .zip(branches.chunks_mut(axes))
