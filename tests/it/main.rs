@@ -13,4 +13,5 @@ mod outputs;
 mod real_data;
 mod report;
 mod selection;
+mod stored;
 mod support;

@@ -19,6 +19,7 @@ fn the_tutorials_commands_run_and_leave_the_files_that_it_names() {
     for block in blocks(include_str!("../../docs/tutorial.md"), "sh") {
         folder.run(&block.trim().strip_prefix("galsort").unwrap().replace('"', "'"));
     }
+    assert!(folder.path("colours/report.html").exists() && folder.path("colours/figures").is_dir());
     assert!(folder.bytes("again/labels.csv") == folder.bytes("colours/labels.csv"));
     assert_eq!(folder.column("all-labels.fits", "kmeans_class").len(), 10_000);
 }

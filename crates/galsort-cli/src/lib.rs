@@ -18,6 +18,8 @@ mod table_args;
 mod terminal;
 
 use std::ffi::OsString;
+use std::panic;
+use std::sync::Once;
 
 use clap::Parser;
 
@@ -44,6 +46,15 @@ impl Cli {
 /// Runs a command line, the program's name first. Returns 0 on success, 1 on a failed run, 2 on wrong usage
 /// and 130 if it was interrupted.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    static QUIET_HOOK: Once = Once::new();
+    QUIET_HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !galsort::io::panic_is_handled() {
+                usual(info);
+            }
+        }));
+    });
     match Cli::try_parse_from(args) {
         Ok(cli) => cli.run().map_or_else(|failure| failure.report(), |()| 0),
         Err(usage) => {

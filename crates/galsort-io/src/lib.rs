@@ -75,6 +75,7 @@ pub use expression::Expression;
 pub use notice::{JoinCounts, Notice};
 pub use nulls::NullPolicy;
 pub use output::{AtomicFile, OutputDir};
+pub use read::parquet::panic_is_handled;
 pub use selection::{Batch, Query, Selection};
 pub use spectra::{
     MAX_REPLICATES, SPECTRUM_COLUMN, SpectrumFile, Survey, list_spectrum_files, spectrum_file,

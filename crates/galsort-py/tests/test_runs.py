@@ -53,6 +53,12 @@ def test_a_loaded_model_brings_its_expressions_sentinels_and_scaling(command, bl
     assert galsort.assign("out/fem.model", "t.parquet", "some.csv", where="c > 0")["used"] == (table.c > 0).sum()
 
 
+def test_a_run_shows_its_report_and_figures_in_a_notebook(command):
+    recipe = {"input": {"tables": ["galsort:sdss"]}, "features": {"values": ["redshift", "logmstar"]}}
+    run = galsort.run(recipe | {"kmeans": {"k": 2, "starts": 2}})
+    assert run._repr_html_().startswith("<iframe") and "<svg" in run.figures["kmeans-classes"]._repr_svg_()
+
+
 def test_errors_are_ordinary_exceptions(command):
     with pytest.raises(FileNotFoundError):
         galsort.load("absent.model")

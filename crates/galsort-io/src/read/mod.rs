@@ -2,7 +2,7 @@
 
 mod astropy;
 mod fits;
-mod parquet;
+pub(crate) mod parquet;
 mod source;
 mod text;
 mod votable;

@@ -1,5 +1,6 @@
 //! Parquet files.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 use std::io::{BufReader, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -72,9 +73,20 @@ fn kind(data_type: &DataType) -> Option<Kind> {
     })
 }
 
+thread_local! {
+    static GUARDED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether a panic on this thread would come back as an error, so that a panic hook need not print it.
+pub fn panic_is_handled() -> bool {
+    GUARDED.get()
+}
+
 /// Runs a step of the Parquet library, which panics on some damaged files.
 fn guarded<T, E: ToString>(source: &Source, step: impl FnOnce() -> Result<T, E>) -> Result<T> {
+    let before = GUARDED.replace(true);
     let outcome = catch_unwind(AssertUnwindSafe(|| step().map_err(|error| error.to_string())));
+    GUARDED.set(before);
     let outcome = outcome.unwrap_or_else(|_| Err("its contents are inconsistent".to_owned()));
     outcome.map_err(|problem| {
         source.malformed(format!("it is cut short, damaged or of a kind not read ({problem})"))

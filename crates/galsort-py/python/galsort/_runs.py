@@ -16,12 +16,15 @@ from galsort._som import SOM
 
 @dataclass(frozen=True)
 class Figure:
-    """A figure's PNG file, which a notebook shows."""
+    """A figure's SVG or PNG file, which a notebook shows."""
 
     path: Path
 
-    def _repr_png_(self) -> bytes:
-        return self.path.read_bytes()
+    def _repr_svg_(self) -> str | None:
+        return self.path.read_text(encoding="utf-8") if self.path.suffix == ".svg" else None
+
+    def _repr_png_(self) -> bytes | None:
+        return self.path.read_bytes() if self.path.suffix == ".png" else None
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,8 @@ class Run:
     @property
     def figures(self) -> dict[str, Figure]:
         """The run's figures, by name."""
-        return {path.stem: Figure(path) for path in sorted(self.labels.parent.glob("figures/*.png"))}
+        files = sorted(self.labels.parent.glob("figures/*"))
+        return {path.stem: Figure(path) for path in files if path.suffix in {".png", ".svg"}}
 
     def _repr_html_(self) -> str:
         report = self.labels.with_name("report.html")

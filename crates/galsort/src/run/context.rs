@@ -1,7 +1,7 @@
 //! What the steps of a run share.
 
 use galsort_io::{Notice, OutputDir};
-use galsort_math::{RowSource, weighted_median};
+use galsort_math::{RowSource, order_by_median};
 use galsort_select::Agreement;
 
 use super::training::Training;
@@ -74,16 +74,8 @@ impl Context<'_> {
         classes: usize,
         labels: impl IntoIterator<Item = u16>,
     ) -> Vec<usize> {
-        let mut members = vec![Vec::new(); classes];
-        for ((label, &value), row) in
-            labels.into_iter().zip(&self.training.order).zip(self.training.rows.sample().iter())
-        {
-            members[usize::from(label)].push((value, row.weight));
-        }
-        let medians: Vec<f64> =
-            members.iter_mut().map(|pairs| weighted_median(pairs).max(f64::NEG_INFINITY)).collect();
-        let mut order: Vec<usize> = (0..classes).collect();
-        order.sort_by(|&a, &b| medians[b].total_cmp(&medians[a]));
-        order
+        let rows =
+            labels.into_iter().zip(&self.training.order).zip(self.training.rows.sample().iter());
+        order_by_median(classes, rows.map(|((class, &value), row)| (class, value, row.weight)))
     }
 }

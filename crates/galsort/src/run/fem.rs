@@ -131,8 +131,7 @@ fn sweep(step: &FemStep, rows: &Store, context: &mut Context<'_>) -> Result<FemS
         if let Ok(fit) = &mut trial.fit {
             let members = fit.model.classify(context.training.rows.sample())?;
             let order = context.class_order(trial.settings.k, members.iter().map(|m| m.class));
-            fit.model = FemModel::new(fit.model.parameters().reordered(&order))?;
-            fit.record.sizes = order.iter().map(|&class| fit.record.sizes[class]).collect();
+            *fit = fit.clone().reordered(&order)?;
         }
         let summary = FemSummary::from(&*trial);
         let FemSummary { model, k, record, .. } = &summary;

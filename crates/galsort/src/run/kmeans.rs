@@ -28,8 +28,7 @@ pub(super) fn run(step: &KMeansStep, context: &mut Context<'_>) -> Result<Model>
     for trial in &mut sweep.trials {
         if let Ok(fit) = &mut trial.fit {
             let order = context.class_order(trial.k, fit.model.predict(rows)?);
-            fit.model = KMeansModel::new(fit.model.centres().select_rows(&order))?;
-            fit.record.sizes = order.iter().map(|&class| fit.record.sizes[class]).collect();
+            *fit = fit.clone().reordered(&order)?;
             if let Some(silhouette) = &mut trial.scores.silhouette {
                 silhouette.by_class =
                     order.iter().map(|&class| silhouette.by_class[class]).collect();

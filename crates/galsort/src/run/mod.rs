@@ -206,6 +206,9 @@ fn tell_about_rows(context: &mut Context<'_>) -> Result<()> {
             context.notice(format!("{feature} is constant, and has no effect"));
         }
     }
+    if recipe.features.order_by.is_some() && recipe.kmeans.is_none() && recipe.fem.is_none() {
+        context.notice("a map has no classes to number, so the order of classes has no effect");
+    }
     if !rows.sample_is_whole() {
         context.notice(format!("starts, medians, the evidence and the tables come from a seeded sample of {SAMPLE_ROWS} rows; the fit itself uses all {}", rows.row_count()));
     }
