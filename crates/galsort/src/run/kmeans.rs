@@ -1,6 +1,5 @@
 //! The k-means step of a run.
 
-use galsort_kmeans::KMeansModel;
 use galsort_math::RowSource;
 use galsort_select::{Bootstrap, KMeansSweep, Partition, SILHOUETTE_ROWS, is_at_edge};
 
