@@ -1,9 +1,12 @@
 """k-means and Gaussian mixtures."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from harness import load, main, race
+from harness import Array, load, main, optional, race, settings
+
+CLASSES = 12
 
 
 def sklearn_sweep(folder: Path) -> None:
@@ -21,38 +24,56 @@ def sklearn_scores(folder: Path) -> None:
     race(1, lambda: sum(silhouette_score(rows, line) for line in labels), "sum {:.9f}".format)
 
 
-def sklearn_large(folder: Path) -> None:
+def sklearn_lloyd(folder: Path, dtype: type) -> None:
     from sklearn.cluster import KMeans
 
-    rows = load(folder, "rows")
-    kmeans = KMeans(12, init=rows[:12], n_init=1, tol=0, max_iter=30)
-    race(1, lambda: kmeans.fit(rows).inertia_, "inertia {:.0f}".format)
+    rows: Array = load(folder, "rows").astype(dtype, copy=False)
+    kmeans = KMeans(CLASSES, init=rows[:CLASSES], n_init=1, tol=0, max_iter=settings(folder)["steps"])
+    weights = row_weights(folder)
+    race(1, lambda: kmeans.fit(rows, sample_weight=weights).inertia_, "inertia {:.0f}".format)
 
 
-def faiss_large(folder: Path) -> None:
+def faiss_lloyd(folder: Path) -> None:
     import faiss
 
-    rows = load(folder, "rows").astype(np.float32)
-    kmeans = faiss.Kmeans(12, 12, niter=30, max_points_per_centroid=len(rows))
+    rows, weights = load(folder, "rows").astype(np.float32), row_weights(folder)
+    kmeans = faiss.Kmeans(rows.shape[1], CLASSES, niter=settings(folder)["steps"], max_points_per_centroid=len(rows))
 
-    def quality(_: object) -> str:
-        return f"inertia {kmeans.assign(rows)[0].sum(dtype=float):.0f}"
+    def work() -> Array:
+        kmeans.train(rows, weights=weights, init_centroids=rows[:CLASSES])
+        return np.asarray(kmeans.assign(rows)[0])
 
-    race(1, lambda: kmeans.train(rows, init_centroids=rows[:12]), quality)
+    race(1, work, lambda squares: f"inertia {(squares * (1 if weights is None else weights)).sum(dtype=float):.0f}")
 
 
-def sklearn_mixture(folder: Path, covariance: str) -> None:
+def row_weights(folder: Path) -> Array | None:
+    weights = optional(folder, "weights")
+    return None if weights is None else weights.ravel().astype(np.float32)
+
+
+def started_mixture(folder: Path, rows: Array) -> Any:
+    """A mixture whose later fits go on from this one, which keeps its first k-means out of the timed runs."""
     from sklearn.mixture import GaussianMixture
 
-    rows, cycles = load(folder, "rows"), 30
-    # A warm start keeps the initial k-means out of the timed runs.
-    mixture = GaussianMixture(12, covariance_type=covariance, tol=0, max_iter=1, warm_start=True, random_state=0)
-    mixture.fit(rows).set_params(max_iter=cycles)
+    covariance = "full" if settings(folder)["own_covariances"] else "tied"
+    mixture = GaussianMixture(CLASSES, covariance_type=covariance, tol=0, max_iter=1, warm_start=True, random_state=0)
+    return mixture.fit(rows[:10_000]).set_params(max_iter=settings(folder)["steps"])
+
+
+def sklearn_mixture(folder: Path) -> None:
+    rows = load(folder, "rows")
+    mixture = started_mixture(folder, rows)
     race(
-        cycles,
-        lambda: mixture.fit(rows),
-        lambda fit: f"log-likelihood {fit.score(rows) * len(rows):.0f}, of another model",
+        mixture.max_iter,
+        lambda: mixture.fit_predict(rows),
+        lambda _: f"log-likelihood {mixture.lower_bound_ * len(rows):.0f}, of another model",
     )
+
+
+def sklearn_predict(folder: Path) -> None:
+    rows = load(folder, "rows")
+    mixture = started_mixture(folder, rows)
+    race(1, lambda: mixture.predict(rows), lambda labels: f"{len(labels)} labels, of another model")
 
 
 if __name__ == "__main__":
@@ -60,9 +81,10 @@ if __name__ == "__main__":
         {
             "sklearn-sweep": sklearn_sweep,
             "sklearn-scores": sklearn_scores,
-            "sklearn": sklearn_large,
-            "faiss": faiss_large,
-            "sklearn-tied": lambda folder: sklearn_mixture(folder, "tied"),
-            "sklearn-full": lambda folder: sklearn_mixture(folder, "full"),
+            "sklearn": lambda folder: sklearn_lloyd(folder, np.float64),
+            "sklearn-f32": lambda folder: sklearn_lloyd(folder, np.float32),
+            "faiss": faiss_lloyd,
+            "sklearn-mixture": sklearn_mixture,
+            "sklearn-predict": sklearn_predict,
         }
     )

@@ -1,30 +1,31 @@
-# Training a 100x100 self-organising map with R's kohonen.
+# Training a self-organising map with R's kohonen.
+source("harness.R")
 library(kohonen)
-arguments <- commandArgs(trailingOnly = TRUE)
 
-load_matrix <- function(name) {
-  path <- file.path(arguments[2], name)
-  numbers <- readBin(path, "double", file.size(path) / 8)
-  matrix(numbers[-1], ncol = numbers[1], byrow = TRUE)
-}
+# Base R has no JSON reader, and these settings are one flat list.
+fields <- scan(text = gsub('[]["{}:,]', " ", readLines(file.path(folder, "settings.json"), warn = FALSE)), what = "", quiet = TRUE)
+setting <- function(name, offset = 1) fields[match(name, fields) + offset]
+epochs <- as.integer(setting("steps"))
+sides <- as.integer(setting("grid", 1:2))
+lattice <- if (setting("grid", 3) == "hex") "hexagonal" else "rectangular"
+grid <- somgrid(sides[1], sides[2], lattice, toroidal = setting("grid", 4) == "true")
+mode <- if (setting("rule") == "online") "online" else "pbatch"
 
 rows <- load_matrix("rows")
-mode <- if (arguments[1] == "kohonen-online") "online" else "pbatch"
-epochs <- if (mode == "online") 3 else 50
-grid <- somgrid(100, 100, "rectangular")
 set.seed(1)
-start <- rows[sample(nrow(rows), 10000, replace = TRUE), ]
-seconds <- system.time(
-  map <- som(rows, grid, rlen = epochs, radius = c(25, 1), init = start, mode = mode, keep.data = FALSE)
-)[["elapsed"]] / epochs
+start <- rows[sample(nrow(rows), prod(sides), replace = TRUE), ]
+if (file.exists(file.path(folder, "precision"))) rows[load_matrix("precision") == 0] <- NA
+seconds <- seconds_of(
+  map <- som(rows, grid, rlen = epochs, radius = c(max(sides) / 4, 1), init = start, mode = mode,
+             maxNA.fraction = 0.99, keep.data = FALSE)
+)
 
-codebook <- t(map$codes[[1]])
-errors <- rowMeans(apply(load_matrix("held"), 1, function(row) {
-  squares <- colSums((codebook - row)^2)
-  best <- order(squares)[1:2]
-  c(sqrt(squares[best[1]]), max(abs(grid$pts[best[1], ] - grid$pts[best[2], ])) > 1)
-}))
-cat(sprintf(
-  '{"seconds": %f, "quality": "held-out QE %.3f, TE %.3f after %d epochs", "peak_mb": null}\n',
-  seconds, errors[1], errors[2], epochs
-))
+held <- load_matrix("held")
+codebook <- map$codes[[1]]
+squares <- outer(rowSums(held^2), rowSums(codebook^2), "+") - 2 * tcrossprod(held, codebook)
+best <- cbind(seq_len(nrow(held)), max.col(-squares, "first"))
+error <- mean(sqrt(squares[best]))
+squares[best] <- Inf
+apart <- abs(grid$pts[best[, 2], ] - grid$pts[max.col(-squares, "first"), ])
+if (grid$toroidal) apart <- pmin(apart, rep(sides, each = nrow(apart)) - apart)
+report(seconds / epochs, sprintf("held-out QE %.3f, TE %.3f after %d epochs", error, mean(rowSums(apart^2) > 2.5), epochs))

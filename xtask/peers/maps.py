@@ -1,49 +1,53 @@
-"""Training a 100x100 self-organising map."""
+"""Training a self-organising map. A peer's epochs all cost the same, so slow ones run fewer than galsort."""
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from harness import Array, load, main, race
+from harness import Array, load, main, map_quality, race, settings
 
-SIDE = 100
-
-
-def race_map(folder: Path, epochs: int, train: Callable[[Array, int], Array]) -> None:
-    rows, held = load(folder, "rows"), load(folder, "held")
-
-    def quality(codebook: Array) -> str:
-        from scipy.spatial import KDTree
-
-        distance, cell = KDTree(codebook.reshape(SIDE * SIDE, -1)).query(held, k=2)
-        apart = np.abs(np.diff(np.divmod(cell, SIDE))).max(axis=0) > 1
-        return f"held-out QE {distance[:, 0].mean():.3f}, TE {apart.mean():.3f} after {epochs} epochs"
-
-    race(epochs, lambda: train(rows, epochs), quality)
+Grid = tuple[int, int, str, bool]
 
 
-def with_somoclu(rows: Array, epochs: int) -> Array:
+def race_map(folder: Path, most_epochs: int, train: Callable[[Array, Grid, int], Any]) -> None:
+    rows, given = load(folder, "rows").astype(np.float32), settings(folder)
+    epochs = min(most_epochs, given["steps"])
+    race(
+        epochs,
+        lambda: train(rows, given["grid"], epochs),
+        lambda codebook: map_quality(folder, np.asarray(codebook), epochs),
+    )
+
+
+def with_somoclu(rows: Array, grid: Grid, epochs: int) -> Any:
     from somoclu import Somoclu
 
-    som = Somoclu(SIDE, SIDE, initialization="pca")
-    som.train(rows.astype(np.float32), epochs=epochs)
-    return np.asarray(som.codebook)
+    width, height, lattice, torus = grid
+    shape = {"gridtype": "hexagonal" if lattice == "hex" else "rectangular", "maptype": "toroid" if torus else "planar"}
+    som = Somoclu(width, height, initialization="pca", **shape)
+    som.train(rows, epochs=epochs)
+    return som.codebook
 
 
-def with_xpysom(rows: Array, epochs: int) -> Array:
+def with_xpysom(rows: Array, grid: Grid, epochs: int) -> Any:
     from xpysom import XPySom
 
-    som = XPySom(SIDE, SIDE, rows.shape[1], random_seed=0)
-    som.train(rows.astype(np.float32), epochs)
-    return np.asarray(som.get_weights())
+    width, height, lattice, _ = grid
+    som = XPySom(
+        width, height, rows.shape[1], topology="hexagonal" if lattice == "hex" else "rectangular", random_seed=0
+    )
+    som.train(rows, epochs)
+    return som.get_weights().swapaxes(0, 1)
 
 
-def with_minisom(rows: Array, epochs: int) -> Array:
+def with_minisom(rows: Array, grid: Grid, epochs: int) -> Any:
     from minisom import MiniSom
 
-    som = MiniSom(SIDE, SIDE, rows.shape[1], sigma=SIDE / 4, sigma_decay_function="linear_decay_to_one", random_seed=0)
+    width, height, _, _ = grid
+    som = MiniSom(height, width, rows.shape[1], width / 4, sigma_decay_function="linear_decay_to_one", random_seed=0)
     som.train(rows, epochs * len(rows), random_order=True)
-    return np.asarray(som.get_weights())
+    return som.get_weights()
 
 
 if __name__ == "__main__":

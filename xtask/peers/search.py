@@ -1,15 +1,14 @@
-"""Finding each row's nearest cell, in memory and from file to file."""
+"""Finding each row's nearest cell."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from harness import Array, load, main, race
-
-FEATURES = "abcde"
+from harness import Array, load, main, optional, race
 
 
 def with_faiss(codebook: Array, rows: Array) -> tuple[Array, Array]:
+    """The squared distances and the cells."""
     import faiss
 
     index = faiss.IndexFlatL2(codebook.shape[1])
@@ -18,55 +17,43 @@ def with_faiss(codebook: Array, rows: Array) -> tuple[Array, Array]:
     return squares[:, 0], cells[:, 0]
 
 
-def with_scipy(codebook: Array, rows: Array) -> tuple[Array, Array]:
+def least_chi_square(codebook: Array, rows: Array, precision: Array) -> Array:
+    """But for a constant, chi-square is an inner product in twice the features."""
+    import faiss
+
+    index = faiss.IndexFlatIP(2 * codebook.shape[1])
+    index.add(np.hstack([2 * codebook, -(codebook**2)]).astype(np.float32))
+    return np.asarray(index.search(np.hstack([precision * rows, precision]), 1)[1][:, 0])
+
+
+def race_search(folder: Path, search: Callable[[], Array]) -> None:
+    def quality(cells: Array) -> str:
+        squares, precision = (
+            (load(folder, "rows") - load(folder, "codebook")[cells]) ** 2,
+            optional(folder, "precision"),
+        )
+        return (
+            f"mean distance {np.sqrt((squares if precision is None else squares * precision).sum(axis=1)).mean():.7f}"
+        )
+
+    race(1, search, quality)
+
+
+def faiss_search(folder: Path) -> None:
+    codebook, rows = load(folder, "codebook"), load(folder, "rows").astype(np.float32)
+    if (given := optional(folder, "precision")) is None:
+        race_search(folder, lambda: with_faiss(codebook, rows)[1])
+    else:
+        precision = given.astype(np.float32)
+        race_search(folder, lambda: least_chi_square(codebook, rows, precision))
+
+
+def scipy_search(folder: Path) -> None:
     from scipy.spatial import KDTree
 
-    distances, cells = KDTree(codebook).query(rows, workers=-1)
-    return distances, cells
-
-
-def in_memory(folder: Path, search: Callable[[Array, Array], tuple[Array, Array]], dtype: type) -> None:
     codebook, rows = load(folder, "codebook"), load(folder, "rows")
-    given: Array = rows.astype(dtype, copy=False)
-
-    def quality(found: tuple[Array, Array]) -> str:
-        return f"mean distance {np.linalg.norm(rows - codebook[found[1]], axis=1).mean():.7f}"
-
-    race(1, lambda: search(codebook, given), quality)
-
-
-def labels(folder: Path, column: Callable[[str], Array]) -> dict[str, Array]:
-    rows = np.stack([column(name) for name in FEATURES], axis=1, dtype=np.float32)
-    squares, cells = with_faiss(load(folder, "codebook"), rows)
-    y, x = np.divmod(cells.astype(np.int32), 100)
-    return {"id": column("id"), "som_cell": cells, "som_x": x, "som_y": y, "som_distance": np.sqrt(squares)}
-
-
-def fits_to_fits(folder: Path) -> int:
-    from astropy.table import Table
-
-    table = Table.read(folder / "large.fits", memmap=True, mask_invalid=False)
-    Table(labels(folder, lambda name: np.asarray(table[name])), copy=False).write(folder / "peer.fits")
-    (folder / "peer.fits").unlink()
-    return len(table)
-
-
-def parquet_to_parquet(folder: Path) -> int:
-    import pyarrow
-    from pyarrow import parquet
-
-    table = parquet.read_table(folder / "large.parquet")
-    parquet.write_table(pyarrow.table(labels(folder, lambda name: np.asarray(table[name]))), folder / "peer.parquet")
-    (folder / "peer.parquet").unlink()
-    return len(table)
+    race_search(folder, lambda: np.asarray(KDTree(codebook).query(rows, workers=-1)[1]))
 
 
 if __name__ == "__main__":
-    main(
-        {
-            "faiss": lambda folder: in_memory(folder, with_faiss, np.float32),
-            "scipy": lambda folder: in_memory(folder, with_scipy, np.float64),
-            "astropy+faiss": lambda folder: race(1, lambda: fits_to_fits(folder), "{} rows".format),
-            "pyarrow+faiss": lambda folder: race(1, lambda: parquet_to_parquet(folder), "{} rows".format),
-        }
-    )
+    main({"faiss": faiss_search, "scipy": scipy_search})

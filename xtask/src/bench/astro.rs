@@ -13,29 +13,21 @@ use galsort::io::{Catalogue, Query};
 use galsort::math::{Matrix, Silent};
 
 use super::inputs::{load, read, save};
-use super::{Timing, Workload};
+use super::timing::Timing;
+use super::workload::Workload;
 
 /// How often each spectrum is listed.
 const COPIES: usize = 4;
 
-pub(super) const WORKLOADS: &[Workload] = &[
-    Workload {
-        name: "S8",
-        title: "read, de-redshift, resample and stack 996 SDSS spectra (249, four times each)",
-        target: 50.0,
-        prepare: list_spectra,
-        ours: stack,
-        peers: &[("astro.py", "spectres")],
-    },
-    Workload {
-        name: "S9",
-        title: "rest-frame magnitudes of VIPERS W4 from six bands",
-        target: 20.0,
-        prepare: save_photometry,
-        ours: rest_frame,
-        peers: &[("astro.py", "kcorrect")],
-    },
-];
+pub(super) fn workloads() -> Vec<Workload> {
+    let spectra = "read, de-redshift, resample and stack 996 SDSS spectra (249, four times each)";
+    let magnitudes = "rest-frame magnitudes of VIPERS W4 from six bands";
+    vec![
+        Workload::new("S8", spectra, list_spectra, stack).against(50.0, &["astro.py spectres"]),
+        Workload::new("S9", magnitudes, save_photometry, rest_frame)
+            .against(20.0, &["astro.py kcorrect"]),
+    ]
+}
 
 fn list_spectra(folder: &Path) -> Result<()> {
     let spectra = std::path::absolute(crate::places::data().join("spectra"))?;

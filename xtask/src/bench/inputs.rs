@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use galsort::io::{Catalogue, Query};
-use galsort::math::{Matrix, Rows, Scale, Scaling, Spread, shuffled, stream};
+use galsort::math::{Matrix, Rows, Scale, Scaling, Spread, product, shuffled, stream};
 use rand::RngExt;
 
 /// The five features of Turner et al. 2019, shuffled.
@@ -64,6 +64,20 @@ pub(super) fn resampled(real: &Matrix, count: usize, seed: u64) -> Result<Matrix
         real[(drawn, j)]
             + 0.05 * variance[j].sqrt() * stream.sample::<f64, _>(rand_distr::StandardNormal)
     }))
+}
+
+/// Simulated rows of any width, shaped like a survey's: resampled VIPERS galaxies, seen through
+/// random mixtures of their twelve features, each with noise of 5% of its spread.
+pub(super) fn survey_like(count: usize, features: usize) -> Result<Matrix> {
+    let real = zscored(vipers()?)?;
+    let mixed = product(real.view(), noise(real.columns(), features).view());
+    resampled(&zscored(mixed)?, count, 0)
+}
+
+/// Independent unit Gaussians.
+pub(super) fn noise(count: usize, features: usize) -> Matrix {
+    let mut stream = stream(0, 2);
+    Matrix::from_fn(count, features, |_, _| stream.sample(rand_distr::StandardNormal))
 }
 
 /// Writes a matrix as native doubles: its number of columns, then its rows.

@@ -2,162 +2,127 @@
 
 mod astro;
 mod inputs;
+mod jobs;
 mod models;
+mod papers;
 mod peers;
 mod selection;
 mod tables;
+mod timing;
+mod wide;
+mod workload;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+
+use self::timing::Timing;
+use self::workload::Workload;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The workloads whose names start with these, such as S1 or S3 [default: all]
+    /// The workloads whose names start with these, such as S3, paper or wide/kmeans [default: all]
     names: Vec<String>,
-    /// Time galsort alone
+    /// For how long each runner repeats its work
+    #[arg(long, default_value_t = 3.0)]
+    seconds: f64,
+    /// Time galsort's crates alone
     #[arg(long)]
     no_peers: bool,
-    /// Time galsort on the inputs in this folder, and print the result as JSON
+    /// Time the crates on the inputs in this folder, and print the result as JSON
     #[arg(long, hide = true)]
     child: Option<PathBuf>,
+    /// The same for the command
+    #[arg(long, hide = true)]
+    command: bool,
 }
 
-/// One row of the benchmark.
-struct Workload {
-    name: &'static str,
-    title: &'static str,
-    /// The least ratio of the fastest peer's time to ours that galsort aims for.
-    target: f64,
-    /// Writes the inputs to a folder.
-    prepare: fn(&Path) -> Result<()>,
-    /// Times galsort on them.
-    ours: fn(&Path) -> Result<Timing>,
-    /// Each is a script in `xtask/peers`, and the name of a runner in it.
-    peers: &'static [(&'static str, &'static str)],
+/// The programs that the other runners need.
+struct Programs {
+    python: PathBuf,
+    galsort: PathBuf,
 }
 
-/// What a runner prints.
-#[derive(Debug, Serialize, Deserialize)]
-struct Timing {
-    seconds: f64,
-    /// How good the result is, in words.
-    quality: String,
-    /// The process's peak resident memory, inputs included.
-    peak_mb: Option<f64>,
-}
-
-impl Timing {
-    /// The best time of `work` per unit, over as many runs as fit in three seconds (at least two),
-    /// and the `quality` of its result. The peers' scripts time themselves by the same rule.
-    fn of<T>(
-        units: usize,
-        mut work: impl FnMut() -> Result<T>,
-        quality: impl FnOnce(T) -> Result<String>,
-    ) -> Result<Self> {
-        let (began, mut times) = (Instant::now(), Vec::new());
-        loop {
-            let start = Instant::now();
-            let result = work()?;
-            times.push(start.elapsed().as_secs_f64());
-            if times.len() >= 2 && began.elapsed().as_secs() >= 3 {
-                let seconds = times.into_iter().fold(f64::INFINITY, f64::min) / units as f64;
-                return Ok(Self { seconds, peak_mb: peak_mb(), quality: quality(result)? });
-            }
-        }
-    }
-
-    fn from_process(command: &mut Command) -> Result<Self> {
-        let output = command.output()?;
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        ensure!(output.status.success(), "{}", complaint.lines().last().unwrap_or_default());
-        Ok(serde_json::from_str(
-            String::from_utf8_lossy(&output.stdout).lines().last().unwrap_or_default(),
-        )?)
-    }
-
-    fn print(&self, runner: &str, remark: &str) {
-        let memory = self.peak_mb.map_or(String::new(), |peak| format!("{peak:.0} MB"));
-        println!(
-            "  {runner:<14} {:>11.3} ms {memory:>8} {remark:>8}  {}",
-            self.seconds * 1e3,
-            self.quality
-        );
-    }
-}
-
-/// Known on Linux only.
-fn peak_mb() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes: f64 = status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok()?;
-    Some(kilobytes / 1024.0)
-}
-
-fn workloads() -> impl Iterator<Item = &'static Workload> {
-    [models::WORKLOADS, selection::WORKLOADS, astro::WORKLOADS, tables::WORKLOADS]
-        .into_iter()
-        .flatten()
+fn workloads() -> Result<Vec<Workload>> {
+    let lists = [
+        models::workloads()?,
+        selection::workloads(),
+        astro::workloads(),
+        tables::workloads(),
+        papers::workloads(),
+        wide::workloads()?,
+    ];
+    let mut all: Vec<Workload> = lists.into_iter().flatten().collect();
+    // The numbered rows come first, in the order of their numbers.
+    let number = |name: &str| name.trim_matches(char::is_alphabetic).parse().unwrap_or(u32::MAX);
+    all.sort_by_key(|workload| (number(&workload.name), workload.name.starts_with("wide")));
+    Ok(all)
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
+    let mut workloads = workloads()?;
     if let Some(folder) = &args.child {
-        let workload = workloads()
-            .find(|workload| args.names == [workload.name])
-            .context("no such workload")?;
-        println!("{}", serde_json::to_string(&(workload.ours)(folder)?)?);
+        let workload = workloads.iter().find(|workload| args.names == [workload.name.as_str()]);
+        let runner = workload.and_then(|w| if args.command { w.command } else { Some(w.crates) });
+        println!("{}", serde_json::to_string(&runner.context("no such workload")?(folder)?)?);
         return Ok(());
     }
-    // S1 means S1a too, but not S10.
-    let means = |given: &String, name: &str| {
-        name.strip_prefix(given).is_some_and(|rest| !rest.starts_with(char::is_numeric))
-    };
     for given in &args.names {
-        ensure!(
-            workloads().any(|workload| means(given, workload.name)),
-            "there is no workload {given}"
-        );
+        ensure!(workloads.iter().any(|w| w.answers_to(given)), "there is no workload {given}");
     }
-    let python = (!args.no_peers).then(peers::python).transpose()?;
+    workloads.retain(|w| args.names.is_empty() || args.names.iter().any(|name| w.answers_to(name)));
+    let programs = || anyhow::Ok(Programs { python: peers::python()?, galsort: peers::galsort()? });
+    let programs = (!args.no_peers).then(programs).transpose()?;
     let (threads, simd) =
         (std::thread::available_parallelism()?, galsort::math::InstructionSet::active().name());
     println!(
-        "{threads} threads, {simd}. Inputs larger than the surveys are real rows, resampled with a little noise or repeated."
+        "{threads} threads, {simd}. Inputs that are not a survey's own rows are simulated: real rows, resampled with a little noise or repeated, or noise alone."
     );
-    for workload in workloads()
-        .filter(|w| args.names.is_empty() || args.names.iter().any(|given| means(given, w.name)))
-    {
-        race(workload, python.as_deref()).with_context(|| format!("in {}", workload.name))?;
+    for workload in &workloads {
+        race(workload, programs.as_ref(), args.seconds)
+            .with_context(|| format!("in {}", workload.name))?;
     }
     Ok(())
 }
 
-fn race(workload: &Workload, python: Option<&Path>) -> Result<()> {
+fn race(workload: &Workload, programs: Option<&Programs>, seconds: f64) -> Result<()> {
     println!("\n{}: {}", workload.name, workload.title);
     let folder = tempfile::tempdir()?;
     (workload.prepare)(folder.path())?;
-    let ours = Timing::from_process(
-        Command::new(std::env::current_exe()?)
-            .args(["bench", workload.name, "--child"])
-            .arg(folder.path()),
-    )?;
+    let time = |command: &mut Command| {
+        command.envs(peers::AVX2_ONLY.into_iter().filter(|_| workload.avx2));
+        Timing::from_process(command.env(timing::SECONDS, seconds.to_string()).arg(folder.path()))
+    };
+    let myself = std::env::current_exe()?;
+    let ours = time(Command::new(&myself).args(["bench", &workload.name, "--child"]))?;
     ours.print("galsort", "");
-    let Some(python) = python else { return Ok(()) };
-    let mut ratios = Vec::new();
-    for (script, runner) in workload.peers {
-        match Timing::from_process(peers::command(python, script).arg(runner).arg(folder.path())) {
-            Ok(peer) => {
-                ratios.push(peer.seconds / ours.seconds);
-                peer.print(runner, &format!("{:.1}x", peer.seconds / ours.seconds));
-            }
-            Err(reason) => println!("  {runner:<14} not run: {reason}"),
-        }
-    }
-    if let Some(ratio) = ratios.into_iter().reduce(f64::min) {
-        let verdict = if ratio >= workload.target { "met" } else { "MISSED" };
-        println!("  {ratio:.1}x the fastest peer; the target of {}x is {verdict}", workload.target);
+    let Some(Programs { python, galsort }) = programs else { return Ok(()) };
+
+    let beside = |runner: &str, command: &mut Command| {
+        let timing =
+            time(command).inspect_err(|why| println!("  {runner:<15} not run: {why}")).ok()?;
+        timing.print(runner, &format!("{:.2}x", timing.seconds / ours.seconds));
+        Some(timing.seconds)
+    };
+    let script = |script: &str| peers::command(Path::new(python), script);
+    let through_command = workload.command.and_then(|_| {
+        let arguments = ["bench", &workload.name, "--command", "--child"];
+        beside("galsort command", Command::new(&myself).env("GALSORT", galsort).args(arguments))
+    });
+    let through_python =
+        workload.python.and_then(|job| beside("galsort Python", script("package.py").arg(job)));
+    let peers = workload.peers.iter().filter_map(|peer| peer.split_once(' '));
+    let peers = peers.filter_map(|(file, runner)| beside(runner, script(file).arg(runner)));
+    if let Some(fastest) = peers.reduce(f64::min) {
+        let slowest =
+            through_command.into_iter().chain(through_python).fold(ours.seconds, f64::max);
+        let (ratio, target) = (fastest / ours.seconds, workload.target);
+        let verdict = if ratio >= target && slowest <= fastest { "met" } else { "MISSED" };
+        println!(
+            "  {ratio:.1}x the fastest peer, and {:.1}x by galsort's slowest interface; the target of {target}x is {verdict}",
+            fastest / slowest
+        );
     }
     Ok(())
 }

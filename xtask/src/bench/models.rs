@@ -1,122 +1,68 @@
-//! The workloads of the three models, on rows in memory.
+//! The numbered workloads of the three models.
 
 use std::path::Path;
 
 use anyhow::Result;
-use galsort::fem::{FisherEm, Guard};
-use galsort::kmeans::{KMeans, KMeansModel};
-use galsort::math::{CentreIndex, Matrix, Silent};
-use galsort::som::{Grid, Quality, Rule, Som};
+use galsort::math::Matrix;
+use galsort::som::{Rule, Som};
 
-use super::inputs::{gama, load, resampled, rows, save, vipers, zscored};
-use super::{Timing, Workload};
+use super::inputs::{gama, resampled, save, vipers, zscored};
+use super::jobs::{self, Settings};
+use super::workload::Workload;
 
 const MILLION: usize = 1_000_000;
-const SEARCHERS: &[(&str, &str)] = &[("search.py", "faiss"), ("search.py", "scipy")];
 
-pub(super) const WORKLOADS: &[Workload] = &[
-    Workload {
-        name: "S1",
-        title: "one batch epoch, 5,870 GAMA rows x 5, 100x100 map",
-        target: 500.0,
-        prepare: split_gama,
-        ours: |folder| train(folder, Rule::Batch, Som::DEFAULT_EPOCHS),
-        peers: &[("maps.py", "somoclu"), ("maps.py", "xpysom"), ("kohonen.R", "kohonen-batch")],
-    },
-    Workload {
-        name: "S2",
-        title: "one online epoch, the same",
-        target: 20.0,
-        prepare: split_gama,
-        ours: |folder| train(folder, Rule::Online, 3),
-        peers: &[("maps.py", "minisom"), ("kohonen.R", "kohonen-online")],
-    },
-    Workload {
-        name: "S3a",
-        title: "assign 1M rows x 5 to a 100x100 map",
-        target: 3.0,
-        prepare: |folder| map_and_rows(folder, &gama()?, 100, Matrix::clone),
-        ours: assign,
-        peers: SEARCHERS,
-    },
-    Workload {
-        name: "S3b",
-        title: "assign 1M rows x 12 to a 100x100 map",
-        target: 5.0,
-        prepare: |folder| map_and_rows(folder, &zscored(vipers()?)?, 100, Matrix::clone),
-        ours: assign,
-        peers: SEARCHERS,
-    },
-    Workload {
-        name: "S3c",
-        title: "assign 1M rows x 37 of rank 9 to a 101x101 map",
-        target: 30.0,
-        prepare: |folder| map_and_rows(folder, &vipers()?, 101, all_colours),
-        ours: assign,
-        peers: SEARCHERS,
-    },
-    Workload {
-        name: "S3d",
-        title: "assign 1M rows x 12 to a 32x32 map",
-        target: 2.0,
-        prepare: |folder| map_and_rows(folder, &zscored(vipers()?)?, 32, Matrix::clone),
-        ours: assign,
-        peers: SEARCHERS,
-    },
-    Workload {
-        name: "S4",
-        title: "k-means on GAMA, k = 2..15, 100 starts each, to full convergence",
-        target: 10.0,
-        prepare: |folder| save(folder, "rows", &gama()?),
-        ours: kmeans_sweep,
-        peers: &[("clusters.py", "sklearn-sweep")],
-    },
-    Workload {
-        name: "S5",
-        title: "k-means, 1M rows x 12, k = 12, 30 iterations from one start",
-        target: 3.0,
-        prepare: |folder| save(folder, "rows", &resampled(&zscored(vipers()?)?, MILLION, 0)?),
-        ours: kmeans_large,
-        peers: &[("clusters.py", "sklearn"), ("clusters.py", "faiss")],
-    },
-    Workload {
-        name: "S7a",
-        title: "one Fisher-EM cycle, 52,114 rows x 12, K = 12, DBk",
-        target: 30.0,
-        prepare: |folder| save(folder, "rows", &resampled(&vipers()?, 52_114, 0)?),
-        ours: |folder| cycles(folder, "DBk"),
-        peers: &[("clusters.py", "sklearn-tied")],
-    },
-    Workload {
-        name: "S7b",
-        title: "the same, DkBk",
-        target: 30.0,
-        prepare: |folder| save(folder, "rows", &resampled(&vipers()?, 52_114, 0)?),
-        ours: |folder| cycles(folder, "DkBk"),
-        peers: &[("clusters.py", "sklearn-full")],
-    },
-];
-
-fn split_gama(folder: &Path) -> Result<()> {
-    let all = gama()?;
-    save(folder, "rows", &all.select_rows(&Vec::from_iter(0..5870)))?;
-    save(folder, "held", &all.select_rows(&Vec::from_iter(5870..all.rows())))
+pub(super) fn workloads() -> Result<Vec<Workload>> {
+    let batch = Settings::new(Som::DEFAULT_EPOCHS, 100)?;
+    let online = Settings { rule: Rule::Online, steps: 3, ..batch };
+    let lloyd = Settings::new(30, 1)?;
+    let large =
+        move |folder: &Path| lloyd.save(folder, &resampled(&zscored(vipers()?)?, MILLION, 0)?);
+    let large =
+        Workload::new("S5", "k-means, 1M rows x 12, k = 12, 30 iterations", large, jobs::kmeans);
+    let (scaled, same) = (|| zscored(vipers()?), Matrix::clone);
+    Ok(vec![
+        map("S1", "one batch epoch, 5,870 GAMA rows x 5, 100x100 map", batch)
+            .against(500.0, &["maps.py somoclu", "maps.py xpysom", "kohonen.R kohonen"]),
+        map("S2", "one online epoch, the same", online)
+            .against(20.0, &["maps.py minisom", "kohonen.R kohonen"]),
+        search("S3a", "5", 100, gama, same, 3.0),
+        search("S3b", "12", 100, scaled, same, 5.0),
+        search("S3c", "37 of rank 9", 101, vipers, all_colours, 30.0),
+        search("S3d", "12", 32, scaled, same, 2.0),
+        Workload { python: Some("kmeans"), ..large }
+            .against(3.0, &["clusters.py sklearn", "clusters.py sklearn-f32", "clusters.py faiss"]),
+        mixture("S7a", "one Fisher-EM cycle, 52,114 rows x 12, K = 12, DBk", lloyd),
+        mixture("S7b", "the same, DkBk", Settings { own_covariances: true, ..lloyd }),
+    ])
 }
 
-fn train(folder: &Path, rule: Rule, epochs: usize) -> Result<Timing> {
-    let (data, held) = (load(folder, "rows")?, load(folder, "held")?);
-    let som = Som { rule, epochs, ..Som::new(Grid::rectangular(100, 100)?) };
-    Timing::of(
-        epochs,
-        || Ok(som.fit(&rows(&data)?, &Silent)?),
-        |fit| {
-            let Quality { quantization_error, topographic_error } =
-                fit.model.survey(&rows(&held)?)?.quality;
-            Ok(format!(
-                "held-out QE {quantization_error:.3}, TE {topographic_error:.3} after {epochs} epochs"
-            ))
-        },
-    )
+fn map(name: &str, title: &str, settings: Settings) -> Workload {
+    let prepare = move |folder: &Path| {
+        let all = gama()?;
+        save(folder, "held", &all.select_rows(&Vec::from_iter(5870..all.rows())))?;
+        settings.save(folder, &all.select_rows(&Vec::from_iter(0..5870)))
+    };
+    Workload { python: Some("map"), ..Workload::new(name, title, prepare, jobs::train_map) }
+}
+
+/// The map is trained on the `features` of the `real` rows, and meets those of a million resampled ones.
+fn search(
+    name: &str,
+    width: &str,
+    side: usize,
+    real: fn() -> Result<Matrix>,
+    features: fn(&Matrix) -> Matrix,
+    target: f64,
+) -> Workload {
+    let prepare = move |folder: &Path| {
+        let (real, settings) = (real()?, Settings::new(1, side)?);
+        jobs::save_codebook(folder, settings.grid, &features(&real))?;
+        settings.save(folder, &features(&resampled(&real, MILLION, 0)?))
+    };
+    let title = format!("assign 1M rows x {width} to a {side}x{side} map");
+    Workload { python: Some("assign"), ..Workload::new(name, &title, prepare, jobs::assign) }
+        .against(target, &["search.py faiss", "search.py scipy"])
 }
 
 /// The 36 colours between nine bands, and the redshift.
@@ -128,68 +74,12 @@ fn all_colours(vipers: &Matrix) -> Matrix {
     })
 }
 
-fn map_and_rows(
-    folder: &Path,
-    real: &Matrix,
-    side: usize,
-    features: fn(&Matrix) -> Matrix,
-) -> Result<()> {
-    let fit = Som::new(Grid::rectangular(side, side)?).fit(&rows(&features(real))?, &Silent)?;
-    save(folder, "codebook", fit.model.codebook())?;
-    save(folder, "rows", &features(&resampled(real, MILLION, 0)?))
-}
-
-fn assign(folder: &Path) -> Result<Timing> {
-    let (codebook, data) = (load(folder, "codebook")?, load(folder, "rows")?);
-    let checked = rows(&data)?;
-    Timing::of(
-        1,
-        || Ok(CentreIndex::new(&codebook)?.nearest(checked)?),
-        |found| {
-            Ok(format!(
-                "mean distance {:.7}",
-                found.iter().map(|found| found.distance).sum::<f64>() / found.len() as f64
-            ))
-        },
-    )
-}
-
-fn kmeans_sweep(folder: &Path) -> Result<Timing> {
-    let data = load(folder, "rows")?;
-    let inertia =
-        |k| -> Result<f64> { Ok(KMeans::new(k).fit(&rows(&data)?, &Silent)?.record.inertia) };
-    Timing::of(
-        1,
-        || (2..=15).map(inertia).sum(),
-        |total: f64| Ok(format!("total inertia {total:.1}")),
-    )
-}
-
-fn kmeans_large(folder: &Path) -> Result<Timing> {
-    let data = load(folder, "rows")?;
-    let start = KMeansModel::new(data.select_rows(&Vec::from_iter(0..12)))?;
-    let kmeans = KMeans { max_iterations: 30, ..KMeans::new(12) };
-    Timing::of(
-        1,
-        || Ok(kmeans.fit_from(&rows(&data)?, &start, &Silent)?),
-        |fit| Ok(format!("inertia {:.0}", fit.record.inertia)),
-    )
-}
-
-fn cycles(folder: &Path, variant: &str) -> Result<Timing> {
-    const CYCLES: usize = 30;
-    let data = load(folder, "rows")?;
-    let fem = FisherEm {
-        starts: 1,
-        tolerance: 0.0,
-        max_iterations: CYCLES,
-        guard: Guard::Never,
-        ..FisherEm::new(12, variant.parse()?)
+fn mixture(name: &str, title: &str, settings: Settings) -> Workload {
+    let prepare = move |folder: &Path| {
+        let data = resampled(&vipers()?, 52_114, 0)?;
+        jobs::save_partition(folder, &data)?;
+        settings.save(folder, &data)
     };
-    let start = fem.partitions(&rows(&data)?, &Silent)?;
-    Timing::of(
-        CYCLES,
-        || Ok(fem.fit_from(&rows(&data)?, &start, &Silent)?),
-        |fit| Ok(format!("log-likelihood {:.0} after {CYCLES} cycles", fit.record.log_likelihood)),
-    )
+    Workload { python: Some("mixture"), ..Workload::new(name, title, prepare, jobs::cycles) }
+        .against(30.0, &["clusters.py sklearn-mixture"])
 }

@@ -1,4 +1,4 @@
-//! The programs that run the peers' scripts.
+//! The programs that run the peers' scripts, and galsort's own other interfaces.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,10 +8,10 @@ use anyhow::{Context, Result, ensure};
 
 use crate::places::root;
 
-/// The interpreter that `GALSORT_PYTHON` names, or else one of our own with the peers installed.
+/// The interpreter that `GALSORT_PYTHON` names, or else one of our own with the peers and galsort installed.
 pub(super) fn python() -> Result<PathBuf> {
     if let Some(given) = std::env::var_os("GALSORT_PYTHON") {
-        return Ok(given.into());
+        return Ok(std::path::absolute(given)?);
     }
     let environment = root().join("target/peers");
     let python = environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
@@ -36,7 +36,23 @@ pub(super) fn python() -> Result<PathBuf> {
         }
         fs::write(installed, wanted)?;
     }
+    eprintln!("installing galsort");
+    Command::new(&python)
+        .args(["-m", "pip", "install", "--quiet", "--force-reinstall", "--no-deps"])
+        .arg(root().join("crates/galsort-py"))
+        .status()?;
     Ok(python)
+}
+
+/// The command that `GALSORT` names, or else a fresh release build.
+pub(super) fn galsort() -> Result<PathBuf> {
+    if let Some(given) = std::env::var_os("GALSORT") {
+        return Ok(given.into());
+    }
+    let mut cargo = Command::new(env!("CARGO"));
+    let built = cargo.args(["build", "--release", "--quiet"]).current_dir(root()).status()?;
+    ensure!(built.success(), "the galsort command could not be built");
+    Ok(std::env::current_exe()?.with_file_name("galsort"))
 }
 
 /// The command that runs a script in `xtask/peers`.
@@ -48,6 +64,15 @@ pub(super) fn command(python: &Path, script: &str) -> Command {
         .env_remove("OPENBLAS_CORETYPE")
         .env_remove("OPENBLAS_L2_SIZE")
         .env("PYTHONDONTWRITEBYTECODE", "1");
-    command.arg(root().join("xtask/peers").join(script));
+    command.current_dir(root().join("xtask/peers")).arg(script);
     command
 }
+
+/// What keeps galsort, OpenBLAS, faiss and NumPy from using more than AVX2.
+pub(super) const AVX2_ONLY: [(&str, &str); 5] = [
+    ("GALSORT_SIMD", "avx2"),
+    ("OPENBLAS_CORETYPE", "Haswell"),
+    ("FAISS_OPT_LEVEL", "avx2"),
+    ("FAISS_SIMD_LEVEL", "AVX2"),
+    ("NPY_DISABLE_CPU_FEATURES", "X86_V4 AVX512_ICL AVX512_SPR"),
+];

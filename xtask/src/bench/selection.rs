@@ -1,49 +1,57 @@
 //! The workloads of choosing a number of classes.
 
 use std::path::Path;
-use std::time::Instant;
 
 use anyhow::Result;
-use galsort::fem::{FisherEm, Variant};
 use galsort::kmeans::KMeans;
 use galsort::math::{Matrix, Silent};
-use galsort::select::{FemSweep, Partition, silhouettes};
+use galsort::select::{Partition, silhouettes};
 
-use super::inputs::{gama, load, rows, save, vipers};
-use super::{Timing, Workload, peak_mb};
+use super::inputs::{gama, load, rows, save, survey_like};
+use super::timing::Timing;
+use super::workload::Workload;
 
-pub(super) const WORKLOADS: &[Workload] = &[
-    Workload {
-        name: "S6",
-        title: "exact silhouettes on GAMA, k = 2..6",
-        target: 20.0,
-        prepare: label_gama,
-        ours: exact_silhouettes,
-        peers: &[("clusters.py", "sklearn-scores")],
-    },
-    Workload {
-        name: "sweep",
-        title: "Fisher-EM on 14,847 VIPERS rows x 12, twelve models, K = 2..13, ten starts each",
-        // No peer completes this grid.
-        target: 0.0,
-        prepare: |folder| save(folder, "rows", &vipers()?),
-        ours: whole_grid,
-        peers: &[],
-    },
-];
+pub(super) fn workloads() -> Vec<Workload> {
+    let sweep = "k-means on GAMA, k = 2..15, 100 starts each, to full convergence";
+    let (exact, scorers) = ("exact silhouettes on GAMA, k = 2..6", ["clusters.py sklearn-scores"]);
+    let mut workloads = vec![
+        Workload::new("S4", sweep, |folder| save(folder, "rows", &gama()?), kmeans_sweep)
+            .against(10.0, &["clusters.py sklearn-sweep"]),
+        Workload::new("S6", exact, |folder| label(folder, &gama()?, 2..=6), exact_silhouettes)
+            .against(20.0, &scorers),
+    ];
+    workloads.extend([2, 13, 40, 200].map(|p| {
+        let prepare = move |folder: &Path| label(folder, &survey_like(10_000, p)?, 6..=6);
+        let title = format!("one exact silhouette, 10,000 rows x {p}");
+        Workload::new(&format!("wide/silhouette/p{p}"), &title, prepare, exact_silhouettes)
+            .against(1.0, &scorers)
+    }));
+    workloads
+}
 
-fn label_gama(folder: &Path) -> Result<()> {
-    let data = gama()?;
+fn kmeans_sweep(folder: &Path) -> Result<Timing> {
+    let data = load(folder, "rows")?;
+    let inertia =
+        |k| -> Result<f64> { Ok(KMeans::new(k).fit(&rows(&data)?, &Silent)?.record.inertia) };
+    Timing::of(
+        1,
+        || (2..=15).map(inertia).sum(),
+        |total: f64| Ok(format!("total inertia {total:.1}")),
+    )
+}
+
+fn label(folder: &Path, data: &Matrix, counts: impl Iterator<Item = usize>) -> Result<()> {
     let label = |k| -> Result<Vec<u16>> {
-        Ok(KMeans::new(k).fit(&rows(&data)?, &Silent)?.model.predict(rows(&data)?)?)
+        let fit = KMeans { starts: 10, ..KMeans::new(k) }.fit(&rows(data)?, &Silent)?;
+        Ok(fit.model.predict(rows(data)?)?)
     };
-    let labels = (2..=6).map(label).collect::<Result<Vec<_>>>()?;
+    let labels = counts.map(label).collect::<Result<Vec<_>>>()?;
     save(
         folder,
         "labels",
         &Matrix::from_fn(labels.len(), data.rows(), |k, i| labels[k][i].into()),
     )?;
-    save(folder, "rows", &data)
+    save(folder, "rows", data)
 }
 
 fn exact_silhouettes(folder: &Path) -> Result<Timing> {
@@ -56,16 +64,4 @@ fn exact_silhouettes(folder: &Path) -> Result<Timing> {
         || Ok(silhouettes(rows(&data)?, &partitions, data.rows(), 0, &Silent)?),
         |found| Ok(format!("sum {:.9}", found.iter().flatten().map(|one| one.mean).sum::<f64>())),
     )
-}
-
-/// Long enough to be timed once.
-fn whole_grid(folder: &Path) -> Result<Timing> {
-    let (data, counts, start) = (load(folder, "rows")?, Vec::from_iter(2..=13), Instant::now());
-    let settings = FisherEm::new(2, Variant::DBK);
-    let sweep = FemSweep::run(&settings, &counts, &Variant::all(), &rows(&data)?, &Silent)?;
-    let seconds = start.elapsed().as_secs_f64();
-    let records = sweep.trials.iter().flat_map(|trial| &trial.fit).map(|fit| &fit.record);
-    let sound = records.filter(|record| record.converged && !record.sizes.contains(&0)).count();
-    let quality = format!("{sound} of {} fits converged with no empty class", sweep.trials.len());
-    Ok(Timing { seconds, quality, peak_mb: peak_mb() })
 }

@@ -1,71 +1,77 @@
 //! `assign`, from file to file.
 
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use galsort::io::arrow_array::{ArrayRef, Float64Array, Int64Array};
 use galsort::io::arrow_schema::{DataType, Schema};
 use galsort::io::{Format, TableWriter, field};
-use galsort::math::Silent;
+use galsort::math::{Matrix, Silent};
 use galsort::{Assign, Input, Method, Recipe};
 
 use super::inputs::{gama, resampled, save};
-use super::{Timing, Workload};
+use super::timing::{Timing, last_line};
+use super::workload::Workload;
 
 const FEATURES: [&str; 5] = ["a", "b", "c", "d", "e"];
+const BATCH_ROWS: usize = 10_000;
 
-pub(super) const WORKLOADS: &[Workload] = &[
-    Workload {
-        name: "S10a",
-        title: "assign 10M rows x 5 to a 100x100 map, FITS to FITS",
-        target: 3.0,
-        prepare: |folder| prepare(folder, Format::Fits),
-        ours: |folder| assign(folder, Format::Fits),
-        peers: &[("search.py", "astropy+faiss")],
-    },
-    Workload {
-        name: "S10b",
-        title: "the same, Parquet to Parquet",
-        target: 3.0,
-        prepare: |folder| prepare(folder, Format::Parquet),
-        ours: |folder| assign(folder, Format::Parquet),
-        peers: &[("search.py", "pyarrow+faiss")],
-    },
-];
-
-fn named(folder: &Path, name: &str, format: Format) -> PathBuf {
-    folder.join(name).with_extension(format.extension())
-}
-
-fn write_table(path: &Path, format: Format, batches: i64) -> Result<()> {
-    const BATCH_ROWS: i64 = 10_000;
-    let features = FEATURES.map(|name| field(name, DataType::Float64, None));
-    let schema = Schema::new([&[field("id", DataType::Int64, None)], &features[..]].concat());
-    let (real, mut writer) = (gama()?, TableWriter::create(path, format, &schema)?);
-    for batch in 0..batches {
-        let rows = resampled(&real, BATCH_ROWS as usize, (batches + batch) as u64)?;
-        let mut columns: Vec<ArrayRef> = vec![Arc::new(Int64Array::from_iter_values(
-            batch * BATCH_ROWS..(batch + 1) * BATCH_ROWS,
-        ))];
-        let column = |j: usize| {
-            Arc::new(Float64Array::from_iter_values(rows.iter().map(|row| row[j]))) as ArrayRef
-        };
-        columns.extend((0..FEATURES.len()).map(column));
-        writer.write(&columns)?;
+pub(super) fn workloads() -> Vec<Workload> {
+    let mut workloads = vec![
+        workload("S10a", "fits", 10_000_000, 100, 3.0),
+        workload("S10b", "parquet", 10_000_000, 100, 3.0),
+    ];
+    for extension in ["fits", "parquet", "csv", "ecsv", "vot"] {
+        let sizes = [("n1k", 1000), ("n100k", 100_000), ("n5M", 5_000_000)];
+        // astropy would take minutes over the largest VOTable.
+        for (size, rows) in &sizes[..if extension == "vot" { 2 } else { 3 }] {
+            workloads.push(workload(
+                &format!("wide/{extension}/{size}"),
+                extension,
+                *rows,
+                32,
+                1.0,
+            ));
+        }
     }
-    Ok(writer.finish()?)
+    workloads
 }
 
-fn prepare(folder: &Path, format: Format) -> Result<()> {
-    write_table(&named(folder, "large", format), format, 1000)?;
-    write_table(&named(folder, "small", format), format, 1)?;
+fn workload(
+    name: &str,
+    extension: &'static str,
+    rows: usize,
+    side: usize,
+    target: f64,
+) -> Workload {
+    let title = format!(
+        "assign {rows} rows x 5 to a {side}x{side} map, from a .{extension} file to a file"
+    );
+    let prepare = move |folder: &Path| prepare(folder, extension, rows, side);
+    Workload {
+        command: Some(through_command),
+        ..Workload::new(name, &title, prepare, through_crates)
+    }
+    .against(target, &["tables.py reader+faiss"])
+}
+
+fn prepare(folder: &Path, extension: &str, rows: usize, side: usize) -> Result<()> {
+    let (real, table) = (gama()?, folder.join("table").with_extension(extension));
+    let batch = |first: usize| resampled(&real, BATCH_ROWS.min(rows - first), 1 + first as u64);
+    let batches = (0..rows).step_by(BATCH_ROWS).map(batch);
+    if extension == "vot" { write_votable(&table, batches) } else { write_table(&table, batches) }?;
+
+    let training = folder.join("training.fits");
+    write_table(&training, [resampled(&real, BATCH_ROWS, 0)])?;
     let text = format!(
-        "input.id = 'id'\nfeatures = {{ values = {FEATURES:?}, scale = 'none' }}\nsom.size = '100x100'\noutput.report = false"
+        "input.id = 'id'\nfeatures = {{ values = {FEATURES:?}, scale = 'none' }}\nsom.size = '{side}x{side}'\noutput.report = false"
     );
     let mut recipe = Recipe::parse(&text, "the benchmark's recipe".as_ref())?;
-    (recipe.input.tables, recipe.output.dir) =
-        (vec![named(folder, "small", format)], folder.join("fit"));
+    (recipe.input.tables, recipe.output.dir) = (vec![training], folder.join("fit"));
     for model in recipe.run(&Silent)?.models {
         if let Method::Som { map, .. } = model.method {
             save(folder, "codebook", map.codebook())?;
@@ -74,16 +80,69 @@ fn prepare(folder: &Path, format: Format) -> Result<()> {
     Ok(())
 }
 
-fn assign(folder: &Path, format: Format) -> Result<Timing> {
-    let input = Input { tables: vec![named(folder, "large", format)], ..Input::default() };
-    let (assign, output) = (
-        Assign { model: folder.join("fit/som.model"), input, gaps: false },
-        named(folder, "labels", format),
-    );
+fn write_table(path: &Path, batches: impl IntoIterator<Item = Result<Matrix>>) -> Result<()> {
+    let features = FEATURES.map(|name| field(name, DataType::Float64, None));
+    let schema = Schema::new([&[field("id", DataType::Int64, None)], &features[..]].concat());
+    let (mut writer, mut ids) = (TableWriter::create(path, Format::of_path(path)?, &schema)?, 0..);
+    for rows in batches {
+        let rows = rows?;
+        let ids = Int64Array::from_iter_values(Vec::from_iter(ids.by_ref().take(rows.rows())));
+        let column = |j: usize| Float64Array::from_iter_values(rows.iter().map(|row| row[j]));
+        let mut columns: Vec<ArrayRef> = vec![Arc::new(ids)];
+        columns.extend((0..FEATURES.len()).map(|j| Arc::new(column(j)) as ArrayRef));
+        writer.write(&columns)?;
+    }
+    Ok(writer.finish()?)
+}
+
+/// galsort reads this format, but has no writer for it.
+fn write_votable(path: &Path, batches: impl Iterator<Item = Result<Matrix>>) -> Result<()> {
+    let (mut file, mut ids) = (BufWriter::new(File::create(path)?), 0..);
+    let fields =
+        FEATURES.map(|name| format!(r#"<FIELD name="{name}" datatype="double"/>"#)).concat();
+    writeln!(file, r#"<?xml version="1.0"?><VOTABLE version="1.4"><RESOURCE><TABLE>"#)?;
+    writeln!(file, r#"<FIELD name="id" datatype="long"/>{fields}<DATA><TABLEDATA>"#)?;
+    for rows in batches {
+        for (row, id) in rows?.iter().zip(&mut ids) {
+            let cells: String = row.iter().map(|value| format!("<TD>{value}</TD>")).collect();
+            writeln!(file, "<TR><TD>{id}</TD>{cells}</TR>")?;
+        }
+    }
+    writeln!(file, "</TABLEDATA></DATA></TABLE></RESOURCE></VOTABLE>")?;
+    Ok(file.flush()?)
+}
+
+/// The model, the table, and the labels: in the table's format, or CSV for a VOTable.
+fn files(folder: &Path) -> Result<[PathBuf; 3]> {
+    let mut paths = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
+    let table = paths.find(|path| path.file_stem().is_some_and(|stem| stem == "table"));
+    let table = table.context("the table is missing")?;
+    let labels = folder
+        .join("labels")
+        .with_extension(Format::of_path(&table).unwrap_or_default().extension());
+    Ok([folder.join("fit/som.model"), table, labels])
+}
+
+fn through_crates(folder: &Path) -> Result<Timing> {
+    let [model, table, labels] = files(folder)?;
+    let assign =
+        Assign { model, input: Input { tables: vec![table], ..Input::default() }, gaps: false };
     let work = || {
-        let counts = assign.run(&output, &Silent)?;
-        std::fs::remove_file(&output)?;
+        let counts = assign.run(&labels, &Silent)?;
+        fs::remove_file(&labels)?;
         Ok(counts)
     };
     Timing::of(1, work, |counts| Ok(format!("{} rows", counts.used)))
+}
+
+fn through_command(folder: &Path) -> Result<Timing> {
+    let [model, table, labels] = files(folder)?;
+    let mut command = Command::new(std::env::var("GALSORT")?);
+    command.arg("assign").args([&model, &table]).arg("-o").arg(&labels);
+    let work = || {
+        last_line(&mut command)?;
+        Ok(fs::remove_file(&labels)?)
+    };
+    let timing = Timing::of(1, work, |()| Ok("with the start of the process".to_owned()))?;
+    Ok(Timing { peak_mb: None, ..timing })
 }
