@@ -268,7 +268,7 @@ fn a_program_can_stack_by_its_own_labels() {
     let stacks =
         stack_rows((1..=7).map(row), &StackSettings::default(), &mut output, &Silent).unwrap();
     output.commit().unwrap();
-    assert_eq!((stacks.report.read, stacks.report.used), (7, 6));
+    assert_eq!((stacks.report.rows.read, stacks.report.rows.used), (7, 6));
     folder.run(&format!("stack {LIST} --by class -o out"));
     assert!(folder.listing("own/stacks") == folder.listing("out/stacks"));
 }

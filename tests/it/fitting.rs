@@ -125,6 +125,25 @@ fn counts_fit_like_repeated_rows_and_other_weights_have_no_unit() {
 }
 
 #[test]
+fn weights_describe_classes_and_cells_as_repeated_rows_do() {
+    let (folder, data) = (Folder::new(), galsort_testkit::blobs(300, 3, 3, 10.0, 1));
+    let (weights, copies) = repeated(&data, 1);
+    let weighted = Matrix::from_fn(300, 4, |i, j| if j < 3 { data[(i, j)] } else { weights[i] });
+    folder.write("t.csv", csv(&weighted));
+    folder.write("copies.csv", csv(&copies));
+    let classes = (&["share", "mean", "median", "nmad"][..], "kmeans -k 3", "class_table");
+    let cells = (&["mean(a)", "median(b)"][..], "som --size 1x1", "som_cells");
+    for (columns, command, table) in [classes, cells] {
+        folder.run(&format!("{command} t.csv -f a -f b -f c --weight d/7 -o weighted"));
+        folder.run(&format!("{command} copies.csv -f a -f b -f c -o copies"));
+        for column in columns {
+            let of = |run| folder.column(&format!("{run}/tables/{table}.csv"), column);
+            assert_close(&of("weighted"), &of("copies"), 1e-9);
+        }
+    }
+}
+
+#[test]
 fn every_option_of_a_model_has_an_effect() {
     let folder = Folder::new();
     let tilt = gaussian(4, 4, 2);

@@ -2,6 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
+
+use galsort::RowCounts;
 
 use crate::failure::{Failure, Result};
 
@@ -16,6 +19,11 @@ pub(crate) fn print(text: impl Display) -> Result {
 /// Prints each notice on standard error.
 pub(crate) fn notices(notices: impl IntoIterator<Item = impl Display>) {
     notices.into_iter().for_each(|notice| tell("note", notice));
+}
+
+/// Says how many rows went into a result, and where it is.
+pub(crate) fn wrote(rows: &RowCounts, path: &Path) {
+    tell("note", format!("used {} of {} rows; wrote {}", rows.used, rows.read, path.display()));
 }
 
 /// Prints one labelled line on standard error. If that fails there is nowhere left to say so.

@@ -138,6 +138,6 @@ pub(crate) fn astro_step(
             _ => return Err(Failure::value(format!("there is no step {command}"))),
         };
         report.lines().iter().for_each(|line| watch.notice(line));
-        Ok((report.read, report.used))
+        Ok((report.rows.read, report.rows.used))
     })
 }

@@ -47,7 +47,7 @@ impl Assign {
             numbered: input.id.is_none(),
             held_out: &[],
         };
-        let counts = labeller.write(&selection, file.path(), format, observer)?;
+        let counts = labeller.write(&selection, file.path(), format, observer, |_| ())?;
         file.commit()?;
         counts.lines().for_each(|line| observer.notice(&line));
         Ok(counts)

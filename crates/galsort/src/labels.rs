@@ -1,6 +1,5 @@
 //! The labels table: one row for each row of the catalogue, streamed. A fit and `assign` share it.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,50 +8,9 @@ use galsort_io::arrow_array::{ArrayRef, BooleanArray, Int64Array, PrimitiveArray
 use galsort_io::arrow_schema::{Field, Schema};
 use galsort_io::{Batch, Format, Selection, TableWriter};
 use galsort_math::{Monitor, Rows, Scaling};
-use serde::Serialize;
 
 use crate::features::Screen;
-use crate::{Features, Method, Model, Result, Status};
-
-/// What became of a catalogue's rows.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-pub struct RowCounts {
-    /// All rows.
-    pub read: u64,
-    /// Those that were classified.
-    pub used: u64,
-    /// The others, by reason.
-    pub left_out: BTreeMap<String, u64>,
-}
-
-impl RowCounts {
-    pub(crate) fn count(&mut self, statuses: &[Status], words: &[String]) {
-        let mut counts = vec![0; words.len()];
-        statuses.iter().for_each(|status| counts[usize::from(status.0)] += 1);
-        self.read += statuses.len() as u64;
-        self.used += counts[0];
-        for (reason, &rows) in words.iter().zip(&counts).skip(1).filter(|(_, rows)| **rows > 0) {
-            *self.left_out.entry(reason.clone()).or_default() += rows;
-        }
-    }
-
-    /// A line for each reason for leaving rows out.
-    pub fn lines(&self) -> impl Iterator<Item = String> {
-        self.left_out
-            .iter()
-            .map(|(reason, rows)| format!("{rows} of {} rows left out: {reason}", self.read))
-    }
-
-    pub(crate) fn require_some(&self) -> Result<()> {
-        let commonest =
-            self.left_out.iter().max_by_key(|(_, rows)| **rows).map(|(reason, _)| reason.clone());
-        if self.used > 0 {
-            Ok(())
-        } else {
-            Err(crate::Error::NoUsableRow { read: self.read, commonest })
-        }
-    }
-}
+use crate::{Features, Method, Model, Result, RowCounts, Status};
 
 /// Models that share their features, and how to label rows with them.
 pub(crate) struct Labeller<'a> {
@@ -68,20 +26,21 @@ pub(crate) struct Labeller<'a> {
 type Columns = Vec<(&'static str, ArrayRef)>;
 
 impl Labeller<'_> {
-    /// Writes the labels of a selection of the features' query.
+    /// Writes the labels of a selection of the features' query, and shows `visit` each batch.
     pub(crate) fn write(
         &self,
         selection: &Selection,
         path: &Path,
         format: Format,
         monitor: &dyn Monitor,
+        mut visit: impl FnMut(&Batch) + Send,
     ) -> Result<RowCounts> {
         monitor.begin("labelling rows", selection.rows());
         let (words, mut counts, mut batches) =
             (self.features.statuses(), RowCounts::default(), selection.scan());
         let mut next = || -> Result<Option<_>> {
             monitor.check()?;
-            let batch = batches.next().transpose()?;
+            let batch = batches.next().transpose()?.inspect(|batch| visit(batch));
             batch.map(|batch| self.label(&batch, &words, &mut counts)).transpose()
         };
         let mut current = next()?;

@@ -37,6 +37,7 @@ mod model;
 mod observer;
 mod recipe;
 mod report;
+mod row_counts;
 mod run;
 mod sample;
 mod standalone;
@@ -57,13 +58,13 @@ pub use error::{Error, Result};
 pub use features::{Features, MOST_FEATURES};
 pub use galsort_select::Secure;
 pub use input::{Input, Join};
-pub use labels::RowCounts;
 pub use model::{Groups, Method, Model, Preprocessing};
 pub use observer::Observer;
 pub use recipe::{
     Bytes, ClassCounts, ClassStacks, EvidenceStep, FemStep, KMeansStep, MapSize, Output, Recipe,
     SomStep, Variants,
 };
+pub use row_counts::RowCounts;
 pub use run::Outcome;
 pub use sample::{Labelling, MapSample, Quantity, Sample};
 pub use store::SAMPLE_ROWS;

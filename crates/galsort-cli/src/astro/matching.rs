@@ -63,7 +63,7 @@ pub(crate) fn run(args: Args) -> Result {
     step.check().map_err(usage)?;
     let (shown, report) = step.run(&input, args.output.as_deref(), &Progress::new())?;
     terminal::print(shown.iter().map(describe).collect::<Vec<_>>().join("\n\n"))?;
-    let hidden = report.used - shown.len() as u64;
+    let hidden = report.rows.used - shown.len() as u64;
     terminal::notices((hidden > 0).then(|| {
         format!("{hidden} more spectra are not shown; the table that -o writes has them all")
     }));

@@ -50,7 +50,5 @@ fn usage(error: impl ToString) -> Failure {
 /// Tells the user what became of the rows.
 fn tell(report: &Report, output: Option<&std::path::Path>) {
     terminal::notices(report.lines());
-    terminal::notices(output.map(|path| {
-        format!("used {} of {} rows; wrote {}", report.used, report.read, path.display())
-    }));
+    output.into_iter().for_each(|path| terminal::wrote(&report.rows, path));
 }

@@ -26,11 +26,6 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result {
     let assign = Assign { model: args.model, input: args.table.into_input()?, gaps: args.gaps };
     let counts = assign.run(&args.output, &Progress::new())?;
-    terminal::notices([format!(
-        "used {} of {} rows; wrote {}",
-        counts.used,
-        counts.read,
-        args.output.display()
-    )]);
+    terminal::wrote(&counts, &args.output);
     Ok(())
 }

@@ -53,40 +53,25 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result {
-    let Args {
-        k,
-        model,
-        select,
-        starts,
-        f_step,
-        dimension,
-        guard,
-        max_iterations,
-        tolerance,
-        floor,
-        secure,
-        criterion,
-        classes,
-        fit,
-    } = args;
-    let secure = secure.map_or_else(Secure::default, |[first, second]| Secure { first, second });
     let step = FemStep {
-        k,
-        model,
-        select,
-        starts,
-        f_step,
-        dimension,
-        guard,
-        max_iterations,
-        tolerance,
-        floor,
-        secure,
-        criterion,
-        groups: classes.groups()?,
+        k: args.k,
+        model: args.model,
+        select: args.select,
+        starts: args.starts,
+        f_step: args.f_step,
+        dimension: args.dimension,
+        guard: args.guard,
+        max_iterations: args.max_iterations,
+        tolerance: args.tolerance,
+        floor: args.floor,
+        criterion: args.criterion,
+        secure: args
+            .secure
+            .map_or_else(Secure::default, |[first, second]| Secure { first, second }),
+        groups: args.classes.groups()?,
     };
-    fit.run(|recipe| {
-        classes.add_tests(&mut recipe.evidence);
+    args.fit.run(|recipe| {
+        args.classes.add_tests(&mut recipe.evidence);
         recipe.fem = Some(step)
     })
 }

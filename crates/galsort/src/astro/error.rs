@@ -13,6 +13,4 @@ pub enum StepError {
     Setting { name: &'static str, expected: &'static str },
     #[error("the file states no redshift; give one")]
     NoRedshift,
-    #[error("no row can be used{}", reason.as_ref().map_or(String::new(), |reason| format!("; the commonest reason is: {reason}")))]
-    NothingUsable { reason: Option<String> },
 }

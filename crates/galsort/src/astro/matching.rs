@@ -198,7 +198,7 @@ impl MatchStep {
             )
         };
         report.notices.extend((uneven > 0).then(wide));
-        report.require_some()?;
+        report.rows.require_some()?;
         file.map(|file| file.commit(&report)).transpose()?;
         Ok((shown, report))
     }

@@ -57,7 +57,7 @@ impl PcaStep {
         let outcome = self.stage_table(&table, &mut output, monitor)?;
         let PcaOutcome { pca, report, .. } = &outcome;
         let summary = serde_json::json!({
-            "rows": { "read": report.read, "used": report.used },
+            "rows": { "read": report.rows.read, "used": report.rows.used },
             "spectral_pca": { "shares": pca.shares, "iterations": pca.iterations, "converged": pca.converged },
         });
         output.write("summary.json", format!("{summary:#}\n"))?;
@@ -142,7 +142,7 @@ impl PcaStep {
         };
         let mut prepared = each(&table.rows(batch)?, prepare, monitor)?;
         prepared.iter().for_each(|row| report.count(status(row)));
-        report.require_some()?;
+        report.rows.require_some()?;
         loader.tell(&mut report);
 
         monitor.begin("finding eigenspectra", self.method.max_iterations as u64);

@@ -143,7 +143,7 @@ impl RestFrameStep {
         ] {
             report
                 .notices
-                .extend((rows > 0).then(|| format!("{rows} of {} rows {what}", report.read)));
+                .extend((rows > 0).then(|| format!("{rows} of {} rows {what}", report.rows.read)));
         }
         file.commit(&report)?;
         Ok(report)

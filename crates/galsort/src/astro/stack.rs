@@ -113,7 +113,8 @@ impl StackStep {
             }
         }
         let stacks = work.run(&self.method, &mut output, monitor)?;
-        let rows = serde_json::json!({ "read": stacks.report.read, "used": stacks.report.used });
+        let rows =
+            serde_json::json!({ "read": stacks.report.rows.read, "used": stacks.report.rows.used });
         output.write(
             "summary.json",
             format!("{:#}\n", serde_json::json!({ "rows": rows, "stacks": stacks.summaries() })),
@@ -199,7 +200,7 @@ impl Work {
             stack.iter().try_for_each(|stack| write_stack(&staged, stack))?;
             stacks.push(GroupStack::new(group, file, stack));
         }
-        self.report.require_some()?;
+        self.report.rows.require_some()?;
         loader.tell(&mut self.report);
         listing_of(&stacks).write(&listing, Format::Csv)?;
         self.left_out.sort_by_key(|entry| entry.row);

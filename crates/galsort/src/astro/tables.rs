@@ -123,7 +123,7 @@ impl TableFile {
 
     /// Gives the table its name, unless no row was used.
     pub(super) fn commit(self, report: &Report) -> Result<()> {
-        report.require_some()?;
+        report.rows.require_some()?;
         self.writer.map(TableWriter::finish).transpose()?;
         Ok(self.file.commit()?)
     }

@@ -17,8 +17,23 @@ impl Status {
     const UNDECIDED: Self = Self(2);
     const BAD_WEIGHT: Self = Self(3);
     const NOTHING_MEASURED: Self = Self(4);
-    /// The reasons that concern one feature follow, three for each.
-    const FIRST_OF_FEATURES: usize = 5;
+    pub(crate) const OK_WORD: &str = "ok";
+    /// The words for the statuses above. Those that concern one feature follow, three for each.
+    pub(crate) const GENERAL_WORDS: [&str; 5] = [
+        Self::OK_WORD,
+        "fails the condition",
+        "a value in the condition is missing",
+        "the weight is missing or negative",
+        "every feature is missing",
+    ];
+
+    pub(crate) fn of_condition(passes: Option<bool>) -> Self {
+        match passes {
+            Some(true) => Self::OK,
+            Some(false) => Self::FILTERED,
+            None => Self::UNDECIDED,
+        }
+    }
 
     fn of_feature(feature: usize, value: f64) -> Self {
         let kind = if value.is_nan() {
@@ -28,20 +43,13 @@ impl Status {
         } else {
             2
         };
-        Self((Self::FIRST_OF_FEATURES + 3 * feature + kind) as u16)
+        Self((Self::GENERAL_WORDS.len() + 3 * feature + kind) as u16)
     }
 }
 
 impl Features {
     /// The words for each [`Status`], by its number.
     pub(crate) fn statuses(&self) -> Vec<String> {
-        let general = [
-            "ok",
-            "fails the condition",
-            "a value in the condition is missing",
-            "the weight is missing or negative",
-            "every feature is missing",
-        ];
         let of_features = self.values.iter().flat_map(|feature| {
             [
                 format!("missing {feature}"),
@@ -49,7 +57,7 @@ impl Features {
                 format!("no usable error for {feature}"),
             ]
         });
-        general.into_iter().map(str::to_owned).chain(of_features).collect()
+        Status::GENERAL_WORDS.into_iter().map(str::to_owned).chain(of_features).collect()
     }
 }
 
@@ -64,12 +72,8 @@ pub(crate) struct Screen {
 impl Screen {
     pub(crate) fn new(features: &Features, batch: &Batch) -> Self {
         let p = features.values.len();
-        let by_filter = |passes: &Option<bool>| match passes {
-            Some(true) => Status::OK,
-            Some(false) => Status::FILTERED,
-            None => Status::UNDECIDED,
-        };
-        let mut statuses: Vec<Status> = batch.passes.iter().map(by_filter).collect();
+        let mut statuses: Vec<Status> =
+            batch.passes.iter().copied().map(Status::of_condition).collect();
         let weights = features.weight.as_ref().map(|_| &batch.values[p]);
         let precision_at = |j: usize, i: usize| {
             let precision = batch.errors.get(j).map_or(1.0, |errors| errors[i].powi(-2));

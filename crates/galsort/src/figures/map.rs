@@ -83,7 +83,7 @@ pub(super) fn planes(
 pub(super) fn paint(value: &Expression, source: &Source<'_>, sheet: &mut Sheet) -> Result<()> {
     let ((map, _, placed), quantity) = (trained(source)?, source.quantity(value)?);
     let medians: Vec<f64> =
-        placed.canvas.paint(&quantity.values)?.iter().map(|cell| cell.median).collect();
+        source.sample.by_cell(placed, &quantity.values)?.iter().map(|cell| cell.median).collect();
     coloured(
         map,
         &quantity.name,

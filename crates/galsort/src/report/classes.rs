@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::{Heading, Run};
 use crate::figures::class_colours;
-use crate::{Quantity, Result};
+use crate::{Quantity, Result, Sample};
 
 /// Fits with more classes are in the page only if they were selected.
 const MOST_CLASSES: usize = 40;
@@ -38,6 +38,8 @@ struct Class<'a> {
     colour: String,
     lettering: String,
     rows: u64,
+    /// Its share of the weight, if the rows have weights.
+    weight: Option<f64>,
     /// Its rows from each class of the fit before.
     from: &'a [u64],
     /// The places of the quartiles of each tabulated quantity.
@@ -102,20 +104,23 @@ fn lineage_colours(flow: &Flow, selected: usize) -> impl Fn(usize) -> Colour {
 
 pub(super) fn views<'a>(
     all: &'a [Classes<'a>],
+    sample: &Sample,
     quantities: &[&Quantity],
     headings: &[Heading<'_>],
 ) -> Result<Vec<View<'a>>> {
     let view = |Classes { name, method, names, colours, level, partition }: &'a Classes<'a>| {
-        let columns = quantities.iter().map(|q| Distribution::by_class(partition, &q.values));
-        let columns = columns.collect::<Result<Vec<_>, _>>()?;
+        let columns = quantities.iter().map(|q| sample.by_class(partition, &q.values));
+        let columns = columns.collect::<Result<Vec<_>>>()?;
         let quartiles = |d: &Distribution, heading: &Heading<'_>| {
             [d.lower_quartile, d.median, d.upper_quartile].map(|q| heading.place(q))
         };
+        let shares = sample.weights.as_ref().map(|_| sample.shares(partition));
         let class = |(i, rows): (usize, u64)| Class {
             name: &names[i],
             colour: colours[i].to_string(),
             lettering: colours[i].lettering().to_string(),
             rows,
+            weight: shares.as_ref().map(|shares| shares[i]),
             from: level.map_or(&[][..], |level| &level.classes[i].from),
             quartiles: columns.iter().zip(headings).map(|(c, h)| quartiles(&c[i], h)).collect(),
         };

@@ -59,7 +59,7 @@ impl<'a> Map<'a> {
         let classified = first + fitting(views.len() - first, 2 * bytes);
 
         let paint = |&quantity: &&'a Quantity| {
-            let all = map.canvas.paint(&quantity.values)?;
+            let all = sample.by_cell(map, &quantity.values)?;
             let medians: Vec<f64> = cells.iter().map(|&cell| all[cell].median).collect();
             let heading = Heading::of(quantity, &medians);
             let shades = Packed(medians.iter().map(|&m| shade(heading.place(m))).collect());

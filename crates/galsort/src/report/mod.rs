@@ -92,7 +92,7 @@ impl Run<'_> {
         let (quantities, partitions) = (self.tabulated(), classes::partitions(self));
         let headings: Vec<_> = quantities.iter().map(|q| Heading::of(q, &q.values)).collect();
         let (views, map) = rayon::join(
-            || classes::views(&partitions, &quantities, &headings),
+            || classes::views(&partitions, self.sample, &quantities, &headings),
             || map::Map::of(self, &partitions),
         );
         let (figures, templates) = self.figures();

@@ -6,6 +6,7 @@ use galsort_select::{Canvas, Coverage, LabelMap};
 use galsort_som::SomModel;
 
 use super::context::Context;
+use super::training::scan;
 use crate::summary::{MapClass, MapLabel};
 use crate::{Labelling, MapSample, Result, RowCounts};
 
@@ -55,14 +56,12 @@ fn count_rows(
     let (observer, preprocessing) = (context.observer, context.preprocessing);
     let (words, mut counts) = (preprocessing.features.statuses(), RowCounts::default());
     let mut hits = vec![0; map.grid().cells()];
-    observer.begin("placing the second catalogue", selection.rows());
-    for batch in selection.scan() {
-        observer.check()?;
-        let (statuses, found) = preprocessing.judge(&batch?, |rows| Ok(map.predict(rows)?))?;
+    scan(selection, "placing the second catalogue", observer, |batch| {
+        let (statuses, found) = preprocessing.judge(batch, |rows| Ok(map.predict(rows)?))?;
         found.iter().flatten().for_each(|found| hits[found.index as usize] += 1);
         counts.count(&statuses, &words);
-        observer.advance(statuses.len() as u64);
-    }
+        Ok(())
+    })?;
     counts.require_some()?;
     let notices = selection.notices().iter().map(ToString::to_string).chain(counts.lines());
     notices.for_each(|notice| context.notice(format!("second catalogue: {notice}")));

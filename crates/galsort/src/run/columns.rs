@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use galsort_io::{Batch, Catalogue, Query, Selection};
+use galsort_io::{Catalogue, Query, Selection};
 use galsort_math::{RowSource, Rows, Silent};
 use galsort_select::Partition;
 
 use super::context::Context;
 use super::evidence::labellings;
+use super::training::scan;
 use crate::astro::{GroupBy, natural_order};
 use crate::{Error, Input, Labelling, Model, Quantity, Result};
 
@@ -34,12 +35,8 @@ pub(super) fn read(
         }
     };
     context.sample.features = context.summary.features.iter().enumerate().map(feature).collect();
+    context.sample.weights = training.rows.sample().weights().map(<[f64]>::to_vec);
     let described = recipe.described();
-    if described.is_empty() && step.compare.is_empty() && step.compare_models.is_empty() {
-        return Ok(Vec::new());
-    }
-
-    let wanted = training.sample_numbers(&recipe.features, selection, context.observer)?;
     let input = Input { id: None, filter: None, carry: Vec::new(), ..recipe.input.clone() };
     let mut query = Query { values: described.iter().copied().cloned().collect(), ..input.query() };
     let positions: Vec<usize> = step.compare.iter().map(|by| by.add_to(&mut query)).collect();
@@ -49,13 +46,14 @@ pub(super) fn read(
         context.pass_on(extra.notices());
         let (mut values, mut names) =
             (vec![Vec::new(); described.len()], vec![Vec::new(); positions.len()]);
-        for_sample(&extra, &wanted, context, |batch, rows| {
+        scan(&extra, "reading columns", context.observer, |batch| {
+            let rows = training.sampled_in(batch);
             for (values, all) in values.iter_mut().zip(&batch.values) {
-                values.extend(rows.iter().map(|&i| all[i]));
+                values.extend(rows.clone().map(|i| all[i]));
             }
             for ((names, by), &at) in names.iter_mut().zip(&step.compare).zip(&positions) {
                 let mut all = by.names(batch, at, extra.nulls())?;
-                names.extend(rows.iter().map(|&i| all[i].take()));
+                names.extend(rows.clone().map(|i| all[i].take()));
             }
             Ok(())
         })?;
@@ -68,32 +66,9 @@ pub(super) fn read(
         }
     }
     for path in &step.compare_models {
-        others.extend(from_model(path, &input, catalogue, &wanted, context)?);
+        others.extend(from_model(path, &input, catalogue, context)?);
     }
     Ok(others)
-}
-
-/// Visits each batch with the places in it of the `wanted` rows of the catalogue, which ascend.
-fn for_sample(
-    selection: &Selection,
-    mut wanted: &[u64],
-    context: &Context<'_>,
-    mut visit: impl FnMut(&Batch, &[usize]) -> Result<()>,
-) -> Result<()> {
-    context.observer.begin("reading columns", selection.rows());
-    for batch in selection.scan() {
-        context.observer.check()?;
-        let batch = batch?;
-        let end = batch.first_row + batch.rows() as u64;
-        let (here, later) = wanted.split_at(wanted.partition_point(|&row| row < end));
-        visit(
-            &batch,
-            &here.iter().map(|row| (row - batch.first_row) as usize).collect::<Vec<_>>(),
-        )?;
-        wanted = later;
-        context.observer.advance(batch.rows() as u64);
-    }
-    Ok(())
 }
 
 fn from_names(by: &GroupBy, names: &[Option<String>]) -> Result<Labelling> {
@@ -116,17 +91,17 @@ fn from_model(
     path: &Path,
     input: &Input,
     catalogue: &Catalogue,
-    wanted: &[u64],
     context: &mut Context<'_>,
 ) -> Result<Vec<Labelling>> {
     let model = Model::open(path)?;
     let selection = model.preprocessing.select(input, catalogue, &Silent)?;
     context.pass_on(selection.notices());
     let mut labels = Vec::new();
-    for_sample(&selection, wanted, context, |batch, rows| {
+    scan(&selection, "reading columns", context.observer, |batch| {
         let classify = |rows: Rows<'_>| Ok(model.method.partition(rows)?.labels().to_vec());
         let (_, all) = model.preprocessing.judge(batch, classify)?;
-        labels.extend(rows.iter().map(|&i| all[i].unwrap_or(Partition::NONE)));
+        labels
+            .extend(context.training.sampled_in(batch).map(|i| all[i].unwrap_or(Partition::NONE)));
         Ok(())
     })?;
     // Every run's models have the same names, so the folder tells them apart.

@@ -1,6 +1,5 @@
 //! Every labelling of the sample against the quantities, and against each other.
 
-use galsort_select::Distribution;
 use rayon::prelude::*;
 
 use super::context::Context;
@@ -36,15 +35,14 @@ fn class_table(
     sample: &Sample,
 ) -> Result<ClassTable> {
     let column = |Quantity { name, values, .. }: &Quantity| {
-        Ok(ClassColumn { name: name.clone(), by_class: Distribution::by_class(partition, values)? })
+        Ok(ClassColumn { name: name.clone(), by_class: sample.by_class(partition, values)? })
     };
-    let (rows, quantities) = (partition.sizes(), sample.quantities().collect::<Vec<_>>());
-    let total = rows.iter().sum::<u64>() as f64;
+    let quantities: Vec<_> = sample.quantities().collect();
     Ok(ClassTable {
         labelling: name.clone(),
         classes: classes.clone(),
-        shares: rows.iter().map(|&rows| rows as f64 / total).collect(),
-        rows,
+        rows: partition.sizes(),
+        shares: sample.shares(partition),
         columns: quantities.into_par_iter().map(column).collect::<Result<_>>()?,
     })
 }

@@ -1,17 +1,13 @@
 //! The last steps of a run: the spectral angles, and the figures.
 
-use galsort_io::Selection;
-
 use super::context::Context;
 use crate::astro::Stacks;
 use crate::figures::{self, RunFigure, Source};
 use crate::{Model, Result};
 
-/// `features` is the selection that the models were fitted to.
 pub(super) fn run(
     models: &[Model],
     stacks: Option<&Stacks>,
-    features: &Selection,
     context: &mut Context<'_>,
 ) -> Result<Vec<RunFigure>> {
     let (recipe, training, observer) = (context.recipe, context.training, context.observer);
@@ -22,8 +18,7 @@ pub(super) fn run(
         .transpose()?;
     if let Some(pca) = &mut pca {
         pca.report.lines().into_iter().for_each(|line| context.notice(format!("angles: {line}")));
-        let sampled = training.sample_numbers(&recipe.features, features, observer)?;
-        pca.rows = sampled.into_iter().map(|row| pca.rows[row as usize].clone()).collect();
+        pca.rows = training.numbers.iter().map(|&row| pca.rows[row as usize].clone()).collect();
     }
     if !recipe.output.report {
         if !recipe.figure.is_empty() {

@@ -19,7 +19,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use galsort_io::{Catalogue, OutputDir, Selection};
-use galsort_math::{RowSource, Silent};
+use galsort_math::{RowSource, Silent, Spread};
 
 use self::context::Context;
 use self::stack::Stacker;
@@ -118,10 +118,14 @@ impl Recipe {
             numbered: self.input.id.is_none(),
             held_out: &training.held_out,
         };
-        labeller.write(&selection, &staged_labels, format, observer)?;
-        let figures = figures::run(&models, stacks.as_ref(), &selection, &mut context)?;
-        let report =
-            report::run(&figures, stacks.as_ref(), &selection, &inputs, &labels, &mut context)?;
+        let mut ids = Vec::new();
+        labeller.write(&selection, &staged_labels, format, observer, |batch| {
+            if self.output.report {
+                ids.extend(report::ids(batch, training.sampled_in(batch), !labeller.numbered));
+            }
+        })?;
+        let figures = figures::run(&models, stacks.as_ref(), &mut context)?;
+        let report = report::run(&figures, stacks.as_ref(), &ids, &inputs, &labels, &mut context)?;
         let Context { summary, sample, .. } = context;
         tables::write(&summary, &sample, &models, &mut output)?;
         output.write("summary.json", format!("{:#}\n", serde_json::json!(summary)))?;
@@ -196,7 +200,11 @@ impl Recipe {
 fn tell_about_rows(context: &mut Context<'_>) -> Result<()> {
     let (Training { rows, counts, .. }, recipe) = (context.training, context.recipe);
     counts.lines().for_each(|line| context.notice(line));
-    let spread = galsort_math::Spread::of(rows)?;
+    // A feature that varies in the sample varies in the whole, which then needs no pass.
+    let mut spread = Spread::of(&rows.sample())?;
+    if spread.variance().contains(&0.0) {
+        spread = Spread::of(rows)?;
+    }
     for ((feature, variance), &weight) in
         recipe.features.values.iter().zip(spread.variance()).zip(spread.weight())
     {

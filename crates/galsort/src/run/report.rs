@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use galsort_io::Selection;
+use arrow_cast::display::{ArrayFormatter, FormatOptions};
+use galsort_io::Batch;
 
 use super::context::Context;
 use crate::Result;
@@ -16,17 +17,27 @@ pub(super) const FILE: &str = "report.html";
 pub(super) fn run(
     figures: &[RunFigure],
     stacks: Option<&Stacks>,
-    features: &Selection,
+    ids: &[String],
     inputs: &[&PathBuf],
     labels: &str,
     context: &mut Context<'_>,
 ) -> Result<Option<PathBuf>> {
-    let Context { recipe, training, observer, summary, sample, output, .. } = context;
+    let Context { recipe, summary, sample, output, .. } = context;
     if !recipe.output.report {
         return Ok(None);
     }
-    let ids = &training.sample_ids(recipe, features, *observer)?;
     let run = Run { recipe, summary, sample, ids, stacks, figures, inputs, labels };
     output.write(FILE, run.page()?)?;
     Ok(Some(recipe.output.dir.join(FILE)))
+}
+
+/// What the labels call these rows of a batch: their ids, or else their numbers from 1.
+pub(super) fn ids(batch: &Batch, rows: impl Iterator<Item = usize>, has_id: bool) -> Vec<String> {
+    if !has_id {
+        return rows.map(|i| (batch.first_row + i as u64 + 1).to_string()).collect();
+    }
+    match ArrayFormatter::try_new(batch.carried.column(0), &FormatOptions::default()) {
+        Ok(ids) => rows.map(|i| ids.value(i).to_string()).collect(),
+        Err(error) => rows.map(|_| error.to_string()).collect(),
+    }
 }

@@ -1,8 +1,8 @@
 //! Reading the rows of a fit: screened, split, scaled and stored.
 
-use arrow_cast::display::array_value_to_string;
+use galsort_io::arrow_array::builder::BooleanBufferBuilder;
 use galsort_io::{Batch, Selection};
-use galsort_math::{Monitor, RowSource, Scaling, shuffled, stream};
+use galsort_math::{Monitor, Row, RowSource, Scaling, shuffled, stream};
 
 use crate::features::Screen;
 use crate::store::{Room, Slab, Store, StoreBuilder};
@@ -20,6 +20,8 @@ pub(crate) struct Training {
     pub(crate) held_out: Vec<bool>,
     pub(crate) scaling: Scaling,
     pub(crate) counts: RowCounts,
+    /// For each row of the sample of `rows`, its number in the catalogue, from 0.
+    pub(crate) numbers: Vec<u64>,
     /// For each row of the sample of `rows`, the value by which classes are ordered.
     pub(crate) order: Vec<f64>,
 }
@@ -37,7 +39,9 @@ impl Training {
         let mut builders = [1.0 - recipe.holdout, recipe.holdout]
             .map(|s| StoreBuilder::new(Slab::new(features), share(s)));
         let (mut sides, mut weight, mut weighty) = (held_out.iter(), 0.0, 0u64);
-        let counts = screen(features, selection, monitor, |Screen { usable, .. }, _| {
+        let mut is_usable = BooleanBufferBuilder::new(0);
+        let counts = screen(features, selection, monitor, |Screen { statuses, usable }| {
+            statuses.iter().for_each(|&status| is_usable.append(status == Status::OK));
             for row in usable.into_dataset()?.rows().iter() {
                 let held = sides.next() == Some(&true);
                 builders[usize::from(held)].push(row)?;
@@ -55,7 +59,7 @@ impl Training {
 
         let [rows, holdout] = builders.map(|builder| builder.finish(seed));
         let (rows, holdout) = (rows?, Some(holdout?).filter(|_| !held_out.is_empty()));
-        let order = order_values(features, selection, &rows, &held_out, monitor)?;
+        let numbers = sample_numbers(&rows, is_usable, &held_out);
         let scaling = Scaling::fit(features.scale, &rows)?;
         let mean_weight = if features.weight_counts { 1.0 } else { weight / weighty as f64 };
         let scale = |slab: &mut Slab| {
@@ -64,53 +68,69 @@ impl Training {
         };
         let (rows, holdout) =
             (rows.change(scale)?, holdout.map(|rows| rows.change(scale)).transpose()?);
-        Ok(Self { rows, holdout, held_out, scaling, counts, order })
+        let read = Self { rows, holdout, held_out, scaling, counts, numbers, order: Vec::new() };
+        Ok(Self { order: read.order_values(features, selection, monitor)?, ..read })
     }
 
-    /// For each row of the sample, its number in the catalogue, from 0.
-    pub(crate) fn sample_numbers(
+    /// The places in a batch of the rows of the sample.
+    pub(crate) fn sampled_in(&self, batch: &Batch) -> impl Iterator<Item = usize> + Clone {
+        let first = batch.first_row;
+        let [start, end] = [first, first + batch.rows() as u64]
+            .map(|row| self.numbers.partition_point(|&number| number < row));
+        self.numbers[start..end].iter().map(move |number| (number - first) as usize)
+    }
+
+    /// The value by which classes are ordered, for each row of the sample.
+    fn order_values(
         &self,
         features: &Features,
         selection: &Selection,
         monitor: &dyn Monitor,
-    ) -> Result<Vec<u64>> {
-        let number = |batch: &Batch, i: usize| batch.first_row + i as u64;
-        of_sample(features, selection, &self.rows, &self.held_out, monitor, number)
-    }
-
-    /// For each row of the sample, what the labels call it: its id, or its number from 1.
-    pub(crate) fn sample_ids(
-        &self,
-        recipe: &Recipe,
-        selection: &Selection,
-        monitor: &dyn Monitor,
-    ) -> Result<Vec<String>> {
-        let id = |batch: &Batch, i: usize| match recipe.input.id {
-            Some(_) => array_value_to_string(batch.carried.column(0), i)
-                .unwrap_or_else(|error| error.to_string()),
-            None => (batch.first_row + i as u64 + 1).to_string(),
-        };
-        of_sample(&recipe.features, selection, &self.rows, &self.held_out, monitor, id)
+    ) -> Result<Vec<f64>> {
+        if features.order_by.is_none() {
+            let first = |row: Row<'_>| if row.has(0) { row.values[0] } else { f64::NAN };
+            return Ok(self.rows.sample().iter().map(first).collect());
+        }
+        let mut order = Vec::new();
+        scan(selection, "reading columns", monitor, |batch| {
+            order
+                .extend(self.sampled_in(batch).map(|i| batch.values[features.order_position()][i]));
+            Ok(())
+        })?;
+        Ok(order)
     }
 }
 
-/// Screens every batch, and hands it on with its values.
+/// Visits every batch, showing progress.
+pub(super) fn scan(
+    selection: &Selection,
+    task: &str,
+    monitor: &dyn Monitor,
+    mut visit: impl FnMut(&Batch) -> Result<()>,
+) -> Result<()> {
+    monitor.begin(task, selection.rows());
+    for batch in selection.scan() {
+        monitor.check()?;
+        let batch = batch?;
+        visit(&batch)?;
+        monitor.advance(batch.rows() as u64);
+    }
+    Ok(())
+}
+
+/// Screens every batch, and counts what becomes of its rows.
 fn screen(
     features: &Features,
     selection: &Selection,
     monitor: &dyn Monitor,
-    mut visit: impl FnMut(Screen, &Batch) -> Result<()>,
+    mut visit: impl FnMut(Screen) -> Result<()>,
 ) -> Result<RowCounts> {
-    monitor.begin("reading rows", selection.rows());
     let (words, mut counts) = (features.statuses(), RowCounts::default());
-    for batch in selection.scan() {
-        monitor.check()?;
-        let batch = batch?;
-        let screen = Screen::new(features, &batch);
+    scan(selection, "reading rows", monitor, |batch| {
+        let screen = Screen::new(features, batch);
         counts.count(&screen.statuses, &words);
-        visit(screen, &batch)?;
-        monitor.advance(batch.rows() as u64);
-    }
+        visit(screen)
+    })?;
     counts.require_some()?;
     Ok(counts)
 }
@@ -124,7 +144,7 @@ fn choose_holdout(
     if recipe.holdout == 0.0 {
         return Ok(Vec::new());
     }
-    let usable = screen(&recipe.features, selection, monitor, |_, _| Ok(()))?.used as usize;
+    let usable = screen(&recipe.features, selection, monitor, |_| Ok(()))?.used as usize;
     let held = ((usable as f64 * recipe.holdout).round() as usize).max(1);
     let mut held_out = vec![false; usable];
     shuffled(usable, &mut stream(recipe.seed, HOLDOUT_STREAM))[usable - held..]
@@ -133,43 +153,11 @@ fn choose_holdout(
     Ok(held_out)
 }
 
-/// The value by which classes are ordered, for each row of the sample.
-fn order_values(
-    features: &Features,
-    selection: &Selection,
-    rows: &Store,
-    held_out: &[bool],
-    monitor: &dyn Monitor,
-) -> Result<Vec<f64>> {
-    if features.order_by.is_none() {
-        return Ok(rows
-            .sample()
-            .iter()
-            .map(|row| if row.has(0) { row.values[0] } else { f64::NAN })
-            .collect());
-    }
-    let value = |batch: &Batch, i: usize| batch.values[features.order_position()][i];
-    of_sample(features, selection, rows, held_out, monitor, value)
-}
-
-/// Reads the catalogue again, for what `pick` takes from each row of the sample.
-fn of_sample<T>(
-    features: &Features,
-    selection: &Selection,
-    rows: &Store,
-    held_out: &[bool],
-    monitor: &dyn Monitor,
-    pick: impl Fn(&Batch, usize) -> T,
-) -> Result<Vec<T>> {
-    let (mut wanted, mut sides) = (rows.sample_positions().into_iter().peekable(), held_out.iter());
-    let (mut positions, mut picked) = (0.., Vec::new());
-    screen(features, selection, monitor, |Screen { statuses, .. }, batch| {
-        let usable = (0..statuses.len()).filter(|&i| statuses[i] == Status::OK);
-        let fitted = usable.filter(|_| sides.next() != Some(&true)).zip(&mut positions);
-        picked.extend(
-            fitted.filter(|(_, at)| wanted.next_if_eq(at).is_some()).map(|(i, _)| pick(batch, i)),
-        );
-        Ok(())
-    })?;
-    Ok(picked)
+/// The catalogue's number for each row of the sample, given which of its rows are usable.
+fn sample_numbers(rows: &Store, mut usable: BooleanBufferBuilder, held_out: &[bool]) -> Vec<u64> {
+    let (usable, mut sides) = (usable.finish(), held_out.iter());
+    let fitted = usable.set_indices().filter(|_| sides.next() != Some(&true));
+    let mut wanted = rows.sample_positions().into_iter().peekable();
+    let sampled = fitted.enumerate().filter(|(at, _)| wanted.next_if_eq(at).is_some());
+    sampled.map(|(_, number)| number as u64).collect()
 }

@@ -79,7 +79,7 @@ pub struct ClassTable {
     pub classes: Vec<String>,
     /// The sample's rows in each.
     pub rows: Vec<u64>,
-    /// Their shares of the rows that have a class.
+    /// Their shares of the rows that have a class, by weight if there are weights.
     pub shares: Vec<f64>,
     /// The features, then the described quantities.
     pub columns: Vec<ClassColumn>,

@@ -90,6 +90,7 @@ function paintClasses() {
   const { view, pick } = state;
   const tested = isSelected(view) ? classesOf(view.method) : null;
   const stability = tested && facts[view.method].evidence.resamples;
+  const weighted = Boolean(facts.features.weight);
   const cell = ([lower, median, upper], { range }, colour) => {
     const place = (value) => 100 * Math.min(1, Math.max(0, (value - range[0]) / (range[1] - range[0])));
     const style = `left:${Math.min(place(lower), 96)}%;width:${place(upper) - place(lower)}%;background:${colour}`;
@@ -99,16 +100,16 @@ function paintClasses() {
   const line = (each, index) => {
     const rows = tested?.[index].rows ?? each.rows;
     const share = rows / (tested ? facts.rows.fitted : view.rows);
-    const cells = [chip(each, () => {}), count(rows), percent(share), ...(stability ? [fixed(tested[index].jaccard, 2)] : [])];
+    const cells = [chip(each, () => {}), count(rows), percent(share), ...(weighted ? [percent(each.weight)] : []), ...(stability ? [fixed(tested[index].jaccard, 2)] : [])];
     cells.push(...each.quartiles.map((quartiles, j) => cell(quartiles, quantities[j], each.colour)));
     return tableRow(cells, { className: pick?.class === index ? "picked" : "", onclick: () => pickClass(view, index) });
   };
   const sampled = !tested && facts.rows.sampled < facts.rows.fitted;
-  const headings = ["Class", sampled ? "Sampled rows" : "Fitted rows", "Share", stability && "Stability", ...quantities.map(heading)];
+  const headings = ["Class", sampled ? "Sampled rows" : "Fitted rows", "Share", weighted && "By weight", stability && "Stability", ...quantities.map(heading)];
   fillTable(byId("classes"), headings, view.classes.map(line));
   const all = facts.features.values.length + facts.described;
   byId("classes-note").textContent = [
-    "Medians, with bars from quartile to quartile. Click a class to see its members.",
+    `${weighted ? "Weighted medians" : "Medians"}, with bars from quartile to quartile. Click a class to see its members.`,
     stability && `Stability is the bootstrap's Jaccard index: from ${STABLE_JACCARD}, another sample would give the class again.`,
     all > quantities.length && `These are ${quantities.length} of ${all} quantities; the class table in the folder tables has all.`,
   ].filter(Boolean).join(" ");

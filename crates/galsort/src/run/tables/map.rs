@@ -22,7 +22,7 @@ pub(super) fn write(
         cells = cells.count("second_rows", |&cell| placed.coverage[cell] as usize);
     }
     for quantity in sample.quantities() {
-        let (name, painted) = (&quantity.name, placed.canvas.paint(&quantity.values)?);
+        let (name, painted) = (&quantity.name, sample.by_cell(placed, &quantity.values)?);
         if !cells.columns.has(&format!("mean({name})")) {
             cells = cells
                 .number(&format!("mean({name})"), |&cell| painted[cell].mean)

@@ -29,10 +29,10 @@ pub(super) fn scatter(spec: &Scatter, source: &Source<'_>, sheet: &mut Sheet) ->
         .map(|class| class.map_or(Colour::GREY, |c| palette[c]))
         .collect();
     let (x_axis, x) = axis(&spec.x)?;
-    let across = spreads(&labelling, &x, "", sheet)?;
+    let across = spreads(&labelling, &x, "", source, sheet)?;
     for y in &spec.y {
         let (y_axis, y) = axis(y)?;
-        let up = spreads(&labelling, &y, "", sheet)?;
+        let up = spreads(&labelling, &y, "", source, sheet)?;
         let mut panel = Panel::new(x_axis.clone(), y_axis);
         let (x_values, y_values) = (x.values.clone(), y.values.clone());
         if spec.classes.is_some() {
@@ -66,27 +66,21 @@ pub(super) fn medians(spec: &Medians, source: &Source<'_>, sheet: &mut Sheet) ->
             let title = heading.iter().chain(&bin).cloned().collect::<Vec<_>>().join(", ");
             let mut panel = Panel::new(axis(x, spec.x_range), axis(y, spec.y_range)).titled(title);
             let bin = bin.unwrap_or_default();
-            let (across, up) =
-                (spreads(&labelling, x, &bin, sheet)?, spreads(&labelling, y, &bin, sheet)?);
+            let (across, up) = (
+                spreads(&labelling, x, &bin, source, sheet)?,
+                spreads(&labelling, y, &bin, source, sheet)?,
+            );
             draw_cuts(&spec.cuts, [x, y], &labelling.partition, source, &mut panel)?;
             panel.layers.extend(groups(&labelling, &across, &up));
 
-            let mut sizes = vec![0; labelling.classes.len()];
-            for (class, (x, y)) in labelling.partition.iter().zip(x.values.iter().zip(&y.values)) {
-                class
-                    .filter(|_| (x + y).is_finite())
-                    .into_iter()
-                    .for_each(|class| sizes[class] += 1);
-            }
-            let total: u32 = sizes.iter().sum();
-            for (key, rows) in keys(&labelling).into_iter().zip(sizes).filter(|(_, rows)| *rows > 0)
-            {
-                if spec.shares {
-                    let share = 100.0 * f64::from(rows) / f64::from(total);
-                    panel
-                        .legend
-                        .push(Key { label: format!("{}: {rows} ({share:.0}%)", key.label), ..key });
-                } else if spec.k.is_none() {
+            let placed =
+                keeping(&labelling.partition, |row| (x.values[row] + y.values[row]).is_finite())?;
+            let sizes = placed.sizes().into_iter().zip(source.sample.shares(&placed));
+            for (key, (rows, share)) in keys(&labelling).into_iter().zip(sizes) {
+                if rows > 0 && spec.shares {
+                    let label = format!("{}: {rows} ({:.0}%)", key.label, 100.0 * share);
+                    panel.legend.push(Key { label, ..key });
+                } else if rows > 0 && spec.k.is_none() {
                     sheet.key(key);
                 }
             }
@@ -159,7 +153,7 @@ pub(super) fn profile(spec: &Profile, source: &Source<'_>, sheet: &mut Sheet) ->
                 colour: Colour::INK,
             });
         }
-        let up = spreads(&labelling, y, "", sheet)?;
+        let up = spreads(&labelling, y, "", source, sheet)?;
         panel.layers.extend(shown.iter().map(|&class| Layer::Group {
             x: Spread::exactly(class as f64 + 1.0),
             y: Spread { radius: 0.0, ..up[class] },
@@ -191,7 +185,7 @@ fn group_bands(
         .zip(partition.iter())
         .for_each(|(class, group)| class.into_iter().for_each(|c| group_of[c] = group));
     let named = Labelling { partition, ..named.clone() };
-    let (spreads, keys) = (spreads(&named, y, "", sheet)?, keys(&named));
+    let (spreads, keys) = (spreads(&named, y, "", source, sheet)?, keys(&named));
     for (class, group) in
         group_of.into_iter().enumerate().filter_map(|(class, group)| Some((class as f64, group?)))
     {
@@ -242,7 +236,7 @@ pub(super) fn cube(
     let mut shares = Vec::new();
     for (axis, (value, (start, shift, name_at))) in axes.iter().zip(edges).enumerate() {
         let quantity = source.quantity(value)?;
-        let medians: Vec<f64> = spreads(&labelling, quantity, "", sheet)?
+        let medians: Vec<f64> = spreads(&labelling, quantity, "", source, sheet)?
             .iter()
             .map(|spread| spread.quartiles[1])
             .collect();
@@ -299,9 +293,10 @@ fn spreads(
     labelling: &Labelling,
     quantity: &Quantity,
     bin: &str,
+    source: &Source<'_>,
     sheet: &mut Sheet,
 ) -> Result<Vec<Spread>> {
-    let found = Distribution::by_class(&labelling.partition, &quantity.values)?;
+    let found = source.sample.by_class(&labelling.partition, &quantity.values)?;
     let classes = if labelling.classes.len() > 1 { &labelling.name } else { "all" };
     for (class, found) in labelling.classes.iter().zip(&found).filter(|(_, found)| found.rows > 0) {
         let line = described(

@@ -1,5 +1,7 @@
 //! The rows behind a run's evidence, kept so that figures need no refit.
 
+mod distributions;
+
 use galsort_fem::Membership;
 use galsort_math::{Dataset, Scaling};
 use galsort_select::{Canvas, LabelMap, Partition};
@@ -14,6 +16,8 @@ pub struct Sample {
     pub features: Vec<Quantity>,
     /// The recipe's other quantities to describe.
     pub described: Vec<Quantity>,
+    /// The rows' weights, if the fit had any.
+    pub weights: Option<Vec<f64>>,
     /// The selected fits' classes and groups, then the columns and models to compare with.
     pub labellings: Vec<Labelling>,
     /// The k-means classes at each k that could be fitted, ascending.
@@ -53,7 +57,7 @@ pub struct Labelling {
 pub struct MapSample {
     /// Each row's cell.
     pub cells: Vec<u32>,
-    /// The rows of each cell. [`Canvas::paint`] gives any quantity's means and medians.
+    /// The rows of each cell. [`Sample::by_cell`] gives any quantity's means and medians.
     pub canvas: Canvas,
     /// Where each of the sample's labellings lies, in their order.
     pub labels: Vec<LabelMap>,
