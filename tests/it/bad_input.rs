@@ -14,6 +14,8 @@ fn mistakes_in_a_command_are_named() {
         ("kmeans t.csv -f a --starts 0", 2, "starts"),
         ("kmeans t.csv -f a --holdout 1", 2, "holdout"),
         ("kmeans t.csv -f a --where id<0", 1, "fails the condition"),
+        ("kmeans t.csv -f a b", 2, "its own -f"),
+        ("kmeans -f a - b t.csv", 2, "in quotes"),
         ("kmeans t.csv -f a --weight 0*a", 1, "weight of 0"),
         ("kmeans t.csv -f a>5 -k 3", 1, "only 2"),
         ("kmeans t.csv -f a -f b --error a=0.1", 1, "b has no error"),

@@ -47,3 +47,12 @@ fn a_closed_pipe_is_no_failure() {
     let output = inspect(&["a.csv"], writer);
     assert!(output.status.success() && output.stderr.is_empty());
 }
+
+#[test]
+fn frequent_zeros_are_counted_in_the_listing_and_explained_once() {
+    let folder = crate::support::Folder::new();
+    folder.write("t.csv", "a,b,c\n".to_owned() + &"0,0,1.5\n0.5,2.5,3.5\n".repeat(20));
+    let (listing, notes) = folder.run("inspect t.csv");
+    assert_eq!(listing.lines().filter(|line| line.ends_with(" 20")).count(), 2, "{listing}");
+    assert!(notes.lines().count() == 1 && notes.contains("--null COLUMN=0"), "{notes}");
+}

@@ -158,3 +158,17 @@ fn ids_and_carried_text_stay_as_they_were() {
         "id,input_status,status,kmeans_class\n007,\"'=1+1\",ok,2\n1237648720693755918,b,ok,1\n"
     );
 }
+
+#[test]
+fn a_sentinel_is_no_class_to_compare_with() {
+    let folder = Folder::new();
+    let rows = (0..60).map(|i| format!("{},{}\n", i % 7, ["0.0", "1.5", "-9.0"][i % 3]));
+    folder.write("t.csv", "a,type\n".to_owned() + &rows.collect::<String>());
+    let compared = |options: &str| {
+        let (_, notes) = folder.run(&format!("kmeans t.csv -f a -k 2 --compare type {options}"));
+        let summary = folder.json("galsort-out/summary.json");
+        (summary["comparisons"][0]["rows"].as_u64().unwrap(), notes.contains("-9 is a sentinel"))
+    };
+    assert_eq!(compared("--no-report"), (40, true));
+    assert_eq!(compared("--no-report --no-sentinels"), (60, false));
+}

@@ -89,9 +89,23 @@ impl FitArgs {
             evidence,
             ..Recipe::default()
         };
+        refuse_stray_words(&recipe.input.tables)?;
         add_model(&mut recipe);
         recipe.check().map_err(|error| Failure::Usage(error.to_string()))?;
         self.run.run(recipe)
+    }
+}
+
+/// In `-f g r` and in an unquoted `-f g - r`, the words after `g` would be taken for tables.
+fn refuse_stray_words(tables: &[PathBuf]) -> Result {
+    let is_word = |table: &&PathBuf| {
+        !table.to_string_lossy().contains(['.', '/', '\\', ':', '[']) && !table.exists()
+    };
+    match tables.iter().find(is_word).filter(|_| tables.len() > 1) {
+        Some(word) => Err(Failure::Usage(format!(
+            "there is no table {word:?}; give each feature its own -f, and put an expression in quotes"
+        ))),
+        None => Ok(()),
     }
 }
 

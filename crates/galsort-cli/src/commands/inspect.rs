@@ -1,5 +1,7 @@
 //! `galsort inspect`.
 
+use std::collections::HashMap;
+
 use galsort::io::{ColumnSummary, Kind, Notice, Summary};
 use galsort::{Input, Model};
 
@@ -36,19 +38,35 @@ pub(crate) fn run(args: Args) -> Result {
         return terminal::print(format_args!("{:#}", serde_json::json!(summary)));
     }
     terminal::print(describe(&summary))?;
-    // The listing already shows the sentinels.
-    terminal::notices(
-        summary.notices.iter().filter(|notice| !matches!(notice, Notice::Sentinel { .. })),
-    );
+    // The listing already shows the sentinels and the zeros.
+    let is_listed =
+        |notice: &&Notice| matches!(notice, Notice::Sentinel { .. } | Notice::ZeroSpike { .. });
+    terminal::notices(summary.notices.iter().filter(|notice| !is_listed(notice)));
+    terminal::notices((!zeros(&summary).is_empty()).then_some(
+        "the zeros above are many for measurements, and are kept; if they mean missing, add --null COLUMN=0",
+    ));
     Ok(())
 }
 
+/// The columns of measurements that have suspiciously many exact zeros, and how many.
+fn zeros(summary: &Summary) -> HashMap<&str, u64> {
+    let spikes = summary.notices.iter().filter_map(|notice| match notice {
+        Notice::ZeroSpike { column, rows } => Some((column.as_str(), *rows)),
+        _ => None,
+    });
+    spikes.collect()
+}
+
 fn describe(summary: &Summary) -> String {
-    let heading =
-        ["column", "type", "unit", "missing", "min", "max", "sentinels"].map(str::to_owned);
-    let lines: Vec<Vec<String>> =
-        std::iter::once(heading).chain(summary.columns.iter().map(cells)).map(Vec::from).collect();
-    let listing = layout::columns(&lines, |column| (3..=5).contains(&column));
+    let heading = ["column", "type", "unit", "missing", "min", "max", "sentinels"];
+    let zeros = zeros(summary);
+    let heading = heading.into_iter().chain((!zeros.is_empty()).then_some("zeros"));
+    let mut lines = vec![heading.map(str::to_owned).collect::<Vec<_>>()];
+    for column in &summary.columns {
+        let count = zeros.get(column.name.as_str()).map_or(String::new(), u64::to_string);
+        lines.push(cells(column).into_iter().chain((!zeros.is_empty()).then_some(count)).collect());
+    }
+    let listing = layout::columns(&lines, |column| matches!(column, 3..=5 | 7));
     format!("{} rows, {} columns\n\n{listing}", summary.rows, summary.columns.len())
 }
 

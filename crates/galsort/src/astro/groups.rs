@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
-use galsort_io::{Batch, Expression, NullPolicy, Query};
+use galsort_io::{Batch, Catalogue, Expression, Notice, NullPolicy, Query, Selection};
 use serde::{Deserialize, Serialize};
 
 use super::StepError;
@@ -43,7 +43,7 @@ impl GroupBy {
     }
 
     /// Adds what it needs to a query, and returns its position among the values.
-    pub(crate) fn add_to(&self, query: &mut Query) -> usize {
+    fn add_to(&self, query: &mut Query) -> usize {
         let position = query.values.len();
         match self.column() {
             Some(column) => query.carry.push(column.to_owned()),
@@ -52,8 +52,7 @@ impl GroupBy {
         position
     }
 
-    /// Each row's group, unless its value is missing or in no bin.
-    pub(crate) fn names(
+    fn names(
         &self,
         batch: &Batch,
         position: usize,
@@ -93,6 +92,53 @@ impl GroupBy {
             ))
         };
         Ok(batch.values[position].iter().map(name).collect())
+    }
+}
+
+/// The quantities that a query reads to sort its rows into groups.
+pub(crate) struct Grouping<'a> {
+    by: &'a [GroupBy],
+    /// Where the query has each among its values.
+    positions: Vec<usize>,
+    nulls: NullPolicy,
+    /// The sentinels that were found in bare columns.
+    pub(crate) notices: Vec<Notice>,
+}
+
+impl<'a> Grouping<'a> {
+    /// Adds what the groups need to a query.
+    pub(crate) fn add_to(by: &'a [GroupBy], query: &mut Query) -> Self {
+        let positions = by.iter().map(|by| by.add_to(query)).collect();
+        Self { by, positions, nulls: query.nulls.clone(), notices: Vec::new() }
+    }
+
+    /// Finds the sentinels of the bare columns that the query's selection shows to hold numbers.
+    pub(crate) fn find_sentinels(
+        &mut self,
+        catalogue: &Catalogue,
+        selection: &Selection,
+    ) -> Result<()> {
+        let mut query = Query { nulls: self.nulls.clone(), cache_bytes: 0, ..Query::default() };
+        for column in self.by.iter().filter_map(GroupBy::column).filter(|_| self.nulls.detect) {
+            let name = &catalogue.column(column)?.name;
+            let field = selection.carried_schema().field_with_name(name);
+            if field.is_ok_and(|field| field.data_type().is_numeric()) {
+                query.values.push(Expression::column(name));
+            }
+        }
+        if !query.values.is_empty() {
+            let numbers = catalogue.select(&query)?;
+            let is_sentinel = |notice: &&Notice| matches!(notice, Notice::Sentinel { .. });
+            self.notices = numbers.notices().iter().filter(is_sentinel).cloned().collect();
+            self.nulls = numbers.nulls().clone();
+        }
+        Ok(())
+    }
+
+    /// For each quantity, each row's group, unless its value is missing or in no bin.
+    pub(crate) fn names(&self, batch: &Batch) -> Result<Vec<Vec<Option<String>>>> {
+        let quantities = self.by.iter().zip(&self.positions);
+        quantities.map(|(by, &at)| by.names(batch, at, &self.nulls)).collect()
     }
 }
 

@@ -14,20 +14,22 @@ mod rest_frame;
 mod spectra;
 mod stack;
 mod tables;
+mod templates;
 
 pub use galsort_astro::*;
 
 pub use cut::{CutStep, Valley};
 pub use error::StepError;
 pub use groups::GroupBy;
-pub use matching::{BestMatches, MatchStep, RedshiftGrid, load_templates};
+pub use matching::{BestMatches, MatchStep, RedshiftGrid};
 pub use measure::MeasureStep;
 pub use pca::{PcaOutcome, PcaStep};
 pub use report::Report;
 pub use rest_frame::{ObservedBand, RestBand, RestFrameStep};
 pub use spectra::{SpectrumColumns, SpectrumRow};
 pub use stack::{GroupStack, StackStep, StackSummary, Stacks, stack_rows};
+pub use templates::load_templates;
 
-pub(crate) use groups::{SEPARATOR, natural_order};
+pub(crate) use groups::{Grouping, SEPARATOR, natural_order};
 pub(crate) use spectra::SpectrumTable;
 pub(crate) use tables::Columns;

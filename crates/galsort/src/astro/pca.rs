@@ -8,9 +8,9 @@ use galsort_math::Monitor;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::matching::inputs_with_templates;
 use super::spectra::{Loader, SpectrumTable, each, status};
 use super::tables::Columns;
+use super::templates::inputs_with_templates;
 use super::{Report, SpectrumColumns, load_templates};
 use crate::input::rebased;
 use crate::{Input, Result};

@@ -82,7 +82,7 @@ pub(crate) type Listed = Result<SpectrumRow, &'static str>;
 /// An input whose rows are spectra.
 pub(crate) struct SpectrumTable {
     pub(crate) selection: Selection,
-    catalogue: Catalogue,
+    pub(crate) catalogue: Catalogue,
     column: String,
     has_redshift: bool,
     /// The folder that paths are relative to, for the rows before each row number.

@@ -9,7 +9,7 @@ use galsort_math::Monitor;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::groups::{SEPARATOR, file_stem, natural_order};
+use super::groups::{Grouping, SEPARATOR, file_stem, natural_order};
 use super::report::{OK, filtered};
 use super::spectra::{Loader, SpectrumTable};
 use super::tables::Columns;
@@ -81,20 +81,16 @@ impl StackStep {
     pub fn run(&self, input: &Input, folder: &Path, monitor: &dyn Monitor) -> Result<Stacks> {
         self.check()?;
         let mut query = input.query();
-        let positions: Vec<usize> = self.by.iter().map(|by| by.add_to(&mut query)).collect();
+        let mut grouping = Grouping::add_to(&self.by, &mut query);
         let table = SpectrumTable::open(input, &self.spectra, query)?;
+        grouping.find_sentinels(&table.catalogue, &table.selection)?;
         let mut output = OutputDir::begin(folder, &table.inputs_at(folder)?)?;
         output.stage("summary.json")?;
-        let mut work =
-            Work { report: Report::with_notices(table.selection.notices()), ..Work::default() };
+        let notices = table.selection.notices().iter().chain(&grouping.notices);
+        let mut work = Work { report: Report::with_notices(notices), ..Work::default() };
         for batch in table.selection.scan() {
             let batch = batch?;
-            let names = self
-                .by
-                .iter()
-                .zip(&positions)
-                .map(|(by, &at)| by.names(&batch, at, table.selection.nulls()));
-            let names = names.collect::<Result<Vec<_>>>()?;
+            let names = grouping.names(&batch)?;
             for (i, listed) in table.rows(&batch)?.into_iter().enumerate() {
                 let parts: Option<Vec<&str>> =
                     names.iter().map(|column| column[i].as_deref()).collect();

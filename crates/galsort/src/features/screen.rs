@@ -2,6 +2,7 @@
 
 use galsort_io::Batch;
 use galsort_math::LARGEST_VALUE;
+use rayon::prelude::*;
 
 use super::Features;
 use crate::store::Slab;
@@ -127,14 +128,18 @@ fn refuse(statuses: &mut [Status], reason: impl Fn(usize) -> Option<Status>) {
 }
 
 /// `entry(feature, row)`, row after row.
-fn interleave(rows: &[usize], features: usize, entry: impl Fn(usize, usize) -> f64) -> Vec<f64> {
+fn interleave(
+    rows: &[usize],
+    features: usize,
+    entry: impl Fn(usize, usize) -> f64 + Sync,
+) -> Vec<f64> {
     // A run of rows at a time, so that what is written stays in cache.
     const RUN: usize = 256;
     let mut table = vec![0.0; rows.len() * features];
-    for (table, rows) in table.chunks_mut(RUN * features).zip(rows.chunks(RUN)) {
+    table.par_chunks_mut(RUN * features).zip(rows.par_chunks(RUN)).for_each(|(table, rows)| {
         for j in 0..features {
             table.chunks_exact_mut(features).zip(rows).for_each(|(row, &i)| row[j] = entry(j, i));
         }
-    }
+    });
     table
 }

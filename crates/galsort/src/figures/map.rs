@@ -7,7 +7,7 @@ use galsort_select::Distribution;
 use galsort_som::{Quality, SomModel};
 use serde_json::json;
 
-use super::source::keys;
+use super::colours::keys;
 use super::tables::{described, record};
 use super::{Sheet, Source, class_colours, problem};
 use crate::{MapSample, Method, Result};

@@ -2,6 +2,7 @@
 
 mod check;
 mod classes;
+mod colours;
 mod map;
 mod source;
 mod spec;
@@ -14,8 +15,9 @@ use galsort_io::OutputDir;
 use galsort_plot::{Figure, Format, Key, Panel, verbatim};
 use rayon::prelude::*;
 
+pub use self::colours::class_colours;
+pub(crate) use self::colours::lineage_colours;
 pub(crate) use self::source::Source;
-pub use self::source::class_colours;
 pub use self::spec::{
     FigureSettings, FigureSpec, Measure, Medians, Members, Mixture, PanelSpec, Profile, Scatter,
 };
@@ -72,7 +74,7 @@ pub(crate) fn write(source: &Source<'_>, output: &mut OutputDir) -> Result<Vec<R
             Format::Svg => Ok(drawn.svg.clone().into_bytes()),
             _ => drawn.figure.render(format),
         };
-        let files = recipe.figures.formats.iter().map(file).collect::<Result<Vec<_>, _>>()?;
+        let files = recipe.figures.formats.par_iter().map(file).collect::<Result<Vec<_>, _>>()?;
         Ok((drawn, files))
     };
     let (details, drawn) = rayon::join(

@@ -2,7 +2,7 @@
 
 use galsort_io::Expression;
 use galsort_math::Scaling;
-use galsort_plot::{Colour, Key, class_colour, verbatim};
+use galsort_plot::verbatim;
 use galsort_select::Partition;
 
 use super::check::no_such_classes;
@@ -19,32 +19,6 @@ pub(crate) struct Source<'a> {
     pub(crate) stacks: Option<&'a Stacks>,
     /// With the rows of the sample only.
     pub(crate) pca: Option<&'a PcaOutcome>,
-}
-
-/// The colour of each class, in every figure. A class that is named for a colour gets that colour.
-pub fn class_colours(classes: &[String]) -> Vec<Colour> {
-    let named = |name: &String| match name.to_lowercase().as_str() {
-        "red" | "quiescent" | "passive" => Some(Colour::RED),
-        "green" | "green valley" => Some(Colour::GREEN),
-        "blue" | "star-forming" | "star forming" => Some(Colour::BLUE),
-        _ => None,
-    };
-    let taken: Vec<Colour> = classes.iter().filter_map(named).collect();
-    let mut spare = (0..classes.len())
-        .map(|i| class_colour(i, classes.len()))
-        .filter(|colour| !taken.contains(colour));
-    let distinct = taken.iter().enumerate().all(|(i, colour)| !taken[..i].contains(colour));
-    let colour = |(i, name)| match distinct {
-        true => named(name).or_else(|| spare.next()).unwrap_or(Colour::GREY),
-        false => class_colour(i, classes.len()),
-    };
-    classes.iter().enumerate().map(colour).collect()
-}
-
-/// A legend of classes.
-pub(super) fn keys(labelling: &Labelling) -> Vec<Key> {
-    let keys = labelling.classes.iter().zip(class_colours(&labelling.classes));
-    keys.map(|(name, colour)| Key::patch(verbatim(name), colour)).collect()
 }
 
 /// Whether the class at `index`, from 0, is among the numbers in `only`.

@@ -7,7 +7,8 @@ use galsort_plot::{Axis, Colour, ColourBar, Dash, Key, Layer, Panel, Ramp, Shape
 use galsort_select::Distribution;
 use serde_json::json;
 
-use super::source::{is_shown, keys};
+use super::colours::keys;
+use super::source::is_shown;
 use super::tables::{described, record};
 use super::{Sheet, Source, problem};
 use crate::astro::{

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use galsort_plot::{Colour, class_colour};
-use galsort_select::{Distribution, Flow, FlowLevel, Partition};
+use galsort_plot::Colour;
+use galsort_select::{Distribution, FlowLevel, Partition};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Heading, Run};
-use crate::figures::class_colours;
+use crate::figures::{class_colours, lineage_colours};
 use crate::{Quantity, Result, Sample};
 
 /// Fits with more classes are in the page only if they were selected.
@@ -61,7 +61,7 @@ pub(super) fn partitions<'a>(run: &Run<'a>) -> Vec<Classes<'a>> {
     for (method, fits) in [("fem", &run.sample.fem), ("kmeans", &run.sample.kmeans)] {
         let Some(evidence) = run.summary.evidence(method) else { continue };
         let (selected, column) = (evidence.classes.len(), format!("{method}_class"));
-        let palette = lineage_colours(&evidence.flow, selected);
+        let palette = lineage_colours(&evidence.flow, selected, MOST_CLASSES);
         for (partition, level) in fits.iter().zip(&evidence.flow.levels) {
             let (k, few) = (level.k, level.k <= MOST_CLASSES);
             if k == selected {
@@ -73,7 +73,7 @@ pub(super) fn partitions<'a>(run: &Run<'a>) -> Vec<Classes<'a>> {
                     name: format!("{method} k={k}"),
                     method: Some(method),
                     names: (1..=k).map(|class| class.to_string()).collect(),
-                    colours: level.classes.iter().map(|class| palette(class.lineage)).collect(),
+                    colours: level.classes.iter().map(|class| palette[class.lineage]).collect(),
                     level: Some(level),
                     partition,
                 });
@@ -81,25 +81,6 @@ pub(super) fn partitions<'a>(run: &Run<'a>) -> Vec<Classes<'a>> {
         }
     }
     all
-}
-
-/// The selected classes have the colours of the figures. Each other lineage takes the spare colour that is
-/// least like those before it.
-fn lineage_colours(flow: &Flow, selected: usize) -> impl Fn(usize) -> Colour {
-    let mut colours: Vec<Colour> = (0..selected).map(|i| class_colour(i, selected)).collect();
-    let shown = flow.levels.iter().filter(|level| level.k <= MOST_CLASSES);
-    let last = shown.flat_map(|level| &level.classes).map(|class| class.lineage).max();
-    let distance = |a: Colour, b: Colour| -> u32 {
-        a.0.iter().zip(b.0).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
-    };
-    while Some(colours.len()) <= last {
-        // Pale colours come last in the palette, and are offered only when the strong ones run out.
-        let offered = (colours.len() + 4).max(13);
-        let spare = (0..offered).map(|i| class_colour(i, offered));
-        let best = spare.max_by_key(|&spare| colours.iter().map(|&c| distance(c, spare)).min());
-        colours.push(best.unwrap_or(Colour::GREY));
-    }
-    move |lineage| colours[lineage]
 }
 
 pub(super) fn views<'a>(

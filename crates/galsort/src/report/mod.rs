@@ -13,6 +13,7 @@ use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use galsort_plot::ColourBar;
+use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use crate::astro::Stacks;
@@ -90,7 +91,7 @@ struct Packed(Vec<u8>);
 impl Run<'_> {
     pub(crate) fn page(&self) -> Result<String> {
         let (quantities, partitions) = (self.tabulated(), classes::partitions(self));
-        let headings: Vec<_> = quantities.iter().map(|q| Heading::of(q, &q.values)).collect();
+        let headings: Vec<_> = quantities.par_iter().map(|q| Heading::of(q, &q.values)).collect();
         let (views, map) = rayon::join(
             || classes::views(&partitions, self.sample, &quantities, &headings),
             || map::Map::of(self, &partitions),

@@ -6,11 +6,12 @@ use std::path::Path;
 use galsort_io::{Catalogue, Query, Selection};
 use galsort_math::{RowSource, Rows, Silent};
 use galsort_select::Partition;
+use rayon::prelude::*;
 
 use super::context::Context;
 use super::evidence::labellings;
 use super::training::scan;
-use crate::astro::{GroupBy, natural_order};
+use crate::astro::{GroupBy, Grouping, natural_order};
 use crate::{Error, Input, Labelling, Model, Quantity, Result};
 
 /// The most distinct values of a column that is taken as a classification.
@@ -34,25 +35,27 @@ pub(super) fn read(
             values: values.collect(),
         }
     };
-    context.sample.features = context.summary.features.iter().enumerate().map(feature).collect();
+    context.sample.features =
+        context.summary.features.par_iter().enumerate().map(feature).collect();
     context.sample.weights = training.rows.sample().weights().map(<[f64]>::to_vec);
     let described = recipe.described();
     let input = Input { id: None, filter: None, carry: Vec::new(), ..recipe.input.clone() };
     let mut query = Query { values: described.iter().copied().cloned().collect(), ..input.query() };
-    let positions: Vec<usize> = step.compare.iter().map(|by| by.add_to(&mut query)).collect();
+    let mut grouping = Grouping::add_to(&step.compare, &mut query);
     let mut others = Vec::new();
-    if !described.is_empty() || !positions.is_empty() {
+    if !described.is_empty() || !step.compare.is_empty() {
         let extra = catalogue.select(&query)?;
+        grouping.find_sentinels(catalogue, &extra)?;
         context.pass_on(extra.notices());
+        context.pass_on(&grouping.notices);
         let (mut values, mut names) =
-            (vec![Vec::new(); described.len()], vec![Vec::new(); positions.len()]);
+            (vec![Vec::new(); described.len()], vec![Vec::new(); step.compare.len()]);
         scan(&extra, "reading columns", context.observer, |batch| {
             let rows = training.sampled_in(batch);
             for (values, all) in values.iter_mut().zip(&batch.values) {
                 values.extend(rows.clone().map(|i| all[i]));
             }
-            for ((names, by), &at) in names.iter_mut().zip(&step.compare).zip(&positions) {
-                let mut all = by.names(batch, at, extra.nulls())?;
+            for (names, mut all) in names.iter_mut().zip(grouping.names(batch)?) {
                 names.extend(rows.clone().map(|i| all[i].take()));
             }
             Ok(())

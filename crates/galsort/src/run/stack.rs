@@ -2,26 +2,29 @@
 
 use std::collections::BTreeMap;
 
+use galsort_fem::Membership;
 use galsort_io::Selection;
 use galsort_math::Rows;
 
 use super::context::Context;
-use crate::astro::{SEPARATOR, SpectrumTable, StackSettings, Stacks, stack_rows};
+use crate::astro::{Grouping, SEPARATOR, SpectrumTable, StackSettings, Stacks, stack_rows};
 use crate::{ClassStacks, Error, Input, Method, Model, Preprocessing, Result};
 
 /// A `[stack]` section whose columns have been found.
 pub(super) struct Stacker<'a> {
     step: &'a ClassStacks,
     pub(super) table: SpectrumTable,
-    /// Where the table's query has each of the step's further groupings.
-    positions: Vec<usize>,
+    /// What divides the classes further.
+    grouping: Grouping<'a>,
 }
 
 impl<'a> Stacker<'a> {
     pub(super) fn open(step: &'a ClassStacks, input: &Input) -> Result<Self> {
         let mut query = input.query();
-        let positions = step.by.iter().map(|by| by.add_to(&mut query)).collect();
-        Ok(Self { step, table: SpectrumTable::open(input, &step.spectra(), query)?, positions })
+        let mut grouping = Grouping::add_to(&step.by, &mut query);
+        let table = SpectrumTable::open(input, &step.spectra(), query)?;
+        grouping.find_sentinels(&table.catalogue, &table.selection)?;
+        Ok(Self { step, table, grouping })
     }
 
     /// `features` is the selection that the models were fitted to.
@@ -31,7 +34,7 @@ impl<'a> Stacker<'a> {
         features: &Selection,
         context: &mut Context<'_>,
     ) -> Result<Stacks> {
-        let Self { step, table, positions } = self;
+        let Self { step, table, grouping } = self;
         let column = step.column(context.recipe);
         let model = models.iter().find(|model| column.starts_with(model.method.name()));
         let model = model.ok_or(Error::Settings("there are no classes to stack"))?;
@@ -52,9 +55,7 @@ impl<'a> Stacker<'a> {
         for batch in table.selection.scan() {
             context.observer.check()?;
             let batch = batch?;
-            let bins = step.by.iter().zip(positions);
-            let bins = bins.map(|(by, &at)| by.names(&batch, at, table.selection.nulls()));
-            let bins = bins.collect::<Result<Vec<_>>>()?;
+            let bins = grouping.names(&batch)?;
             for ((i, listed), class) in
                 table.rows(&batch)?.into_iter().enumerate().zip(&mut classes)
             {
@@ -71,6 +72,7 @@ impl<'a> Stacker<'a> {
             }
         }
         context.pass_on(table.selection.notices());
+        context.pass_on(&grouping.notices);
         for (reason, count) in left_out {
             context.notice(format!("stacks: {count} classified rows left out: {reason}"));
         }
@@ -98,18 +100,11 @@ impl<'a> Stacker<'a> {
         };
         Ok(match &model.method {
             Method::Fem { mixture, secure } if self.step.secure => {
-                let members = mixture.classify(rows)?.into_iter();
-                members
-                    .map(
-                        |m| {
-                            if secure.holds(&m) {
-                                name(m.class)
-                            } else {
-                                Err("not a secure member")
-                            }
-                        },
-                    )
-                    .collect()
+                let of_member = |member: &Membership| match secure.holds(member) {
+                    true => name(member.class),
+                    false => Err("not a secure member"),
+                };
+                mixture.classify(rows)?.iter().map(of_member).collect()
             }
             method => method.partition(rows)?.labels().iter().copied().map(name).collect(),
         })

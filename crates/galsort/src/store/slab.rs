@@ -1,4 +1,5 @@
 use galsort_math::{Dataset, Error, Row, Rows, Scaling};
+use rayon::prelude::*;
 
 use crate::Features;
 
@@ -52,7 +53,8 @@ impl Slab {
 
     /// Scales the values, and their precisions if those come from errors and not just from gaps.
     pub(crate) fn scale(&mut self, scaling: &Scaling, errors: bool) {
-        scaling.apply(&mut self.values);
+        const RUN_ROWS: usize = 4096;
+        self.values.par_chunks_mut(RUN_ROWS * self.features).for_each(|rows| scaling.apply(rows));
         self.precision
             .iter_mut()
             .filter(|_| errors)

@@ -32,7 +32,7 @@ function listMembers(most) {
 function paintMembers() {
   const { view, pick } = state;
   const found = listMembers(MEMBERS_AT_ONCE);
-  let [title, rows, detail] = ["All rows", facts.rows.sampled, `Pick ${[view && "a class", map && "a cell"].filter(Boolean).join(" or ")} to see only its members.`];
+  let [title, rows, detail] = ["In all", facts.rows.sampled, `Pick ${[view && "a class", map && "a cell"].filter(Boolean).join(" or ")} to see only its members.`];
   if (pick && "cell" in pick) {
     const [x, y] = coordinates(pick.cell);
     [title, rows, detail] = [`Cell ${pick.cell} (x ${x}, y ${y})`, map.rows[map.places.get(pick.cell)] ?? 0, paintedValue(pick.cell)];

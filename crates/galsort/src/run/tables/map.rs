@@ -2,9 +2,10 @@
 
 use galsort_io::OutputDir;
 use galsort_som::Grid;
+use rayon::prelude::*;
 
 use super::Table;
-use crate::{MapSample, Result, Sample};
+use crate::{MapSample, Quantity, Result, Sample};
 
 pub(super) fn write(
     grid: Grid,
@@ -21,8 +22,11 @@ pub(super) fn write(
     if !placed.coverage.is_empty() {
         cells = cells.count("second_rows", |&cell| placed.coverage[cell] as usize);
     }
-    for quantity in sample.quantities() {
-        let (name, painted) = (&quantity.name, sample.by_cell(placed, &quantity.values)?);
+    let quantities: Vec<_> = sample.quantities().collect();
+    let painted: Vec<_> =
+        quantities.par_iter().map(|q| sample.by_cell(placed, &q.values)).collect();
+    for (Quantity { name, .. }, painted) in quantities.into_iter().zip(painted) {
+        let painted = painted?;
         if !cells.columns.has(&format!("mean({name})")) {
             cells = cells
                 .number(&format!("mean({name})"), |&cell| painted[cell].mean)
