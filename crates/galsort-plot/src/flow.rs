@@ -1,6 +1,6 @@
 //! The flow of rows between successive classifications (Siudek et al. 2018, Fig. 12).
 
-use crate::{Axis, Layer, Panel, Ticks, class_colour};
+use crate::{Axis, Colour, Layer, Panel, Ticks};
 
 /// Rows that pass from a class of one step to a class of the next. Everything counts from 0.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -15,9 +15,13 @@ pub struct Stream {
     pub rows: f64,
 }
 
-/// A column of classes for each step, joined by ribbons. `sizes` holds the size of each class of each step.
-pub fn flow_panel(sizes: &[Vec<f64>], streams: &[Stream]) -> Panel {
+/// A column of classes for each step, joined by ribbons. `sizes` holds the size of each class of each step, and
+/// `colours` its colour, which the ribbons that leave it take too. A class without one is grey.
+pub fn flow_panel(sizes: &[Vec<f64>], colours: &[Vec<Colour>], streams: &[Stream]) -> Panel {
     const HALF_WIDTH: f64 = 0.13;
+    let colour_of = |step: usize, class: usize| {
+        colours.get(step).and_then(|colours| colours.get(class)).copied().unwrap_or(Colour::GREY)
+    };
     let total = sizes.iter().map(|step| step.iter().sum()).fold(f64::MIN_POSITIVE, f64::max);
     let gap = 0.3 / sizes.iter().map(Vec::len).fold(10, usize::max) as f64;
     let tops_of = |step: &Vec<f64>| {
@@ -50,18 +54,14 @@ pub fn flow_panel(sizes: &[Vec<f64>], streams: &[Stream]) -> Panel {
         };
         let points =
             (0..=12).map(|i| edge(i, 0.0)).chain((0..=12).rev().map(|i| edge(i, depth))).collect();
-        panel.layers.push(Layer::Polygon {
-            points,
-            colour: class_colour(from, sizes[step].len()),
-            opacity: 0.4,
-        });
+        panel.layers.push(Layer::Polygon { points, colour: colour_of(step, from), opacity: 0.4 });
         *start -= depth;
         *end -= depth;
     }
     for (step, classes) in sizes.iter().enumerate() {
         for (class, size) in classes.iter().enumerate() {
             let (x, top, depth) = (step as f64, tops[step][class], size / total);
-            let colour = class_colour(class, classes.len());
+            let colour = colour_of(step, class);
             panel.layers.push(Layer::rectangle(
                 [x - HALF_WIDTH, x + HALF_WIDTH],
                 [top - depth, top],

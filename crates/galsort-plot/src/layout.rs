@@ -1,6 +1,6 @@
 //! Setting a figure on the page. Every margin is measured from the text that goes in it.
 
-use crate::draw::{Frame, TICK_SIZE};
+use crate::frame::{Frame, TICK_SIZE};
 use crate::svg::{Area, Svg, Type};
 use crate::{Colour, Figure, Key, text};
 

@@ -18,12 +18,13 @@
 
 mod axis;
 mod colour;
-mod draw;
 mod export;
 mod figure;
 mod flow;
+mod frame;
 mod layer;
 mod layout;
+mod pen;
 mod raster;
 mod svg;
 mod text;

@@ -111,7 +111,7 @@ fn degenerate_data_still_renders() {
                 shape: Shape::Star,
             })
             .with(Layer::line(points, Colour::RED));
-        let figure = Figure::grid(vec![panel, flow_panel(&[], &[])], 2).sharing_axes();
+        let figure = Figure::grid(vec![panel, flow_panel(&[], &[], &[])], 2).sharing_axes();
         assert!(figure.png(0.5).is_ok());
     }
 }

@@ -145,7 +145,9 @@ pub(super) fn flow(method: Mixture, source: &Source<'_>, sheet: &mut Sheet) -> R
         .iter()
         .map(|level| level.sizes().iter().map(|&rows| rows as f64).collect())
         .collect();
-    sheet.panels.push(flow_panel(&sizes, &streams));
+    let colours = |k: usize| (0..k).map(|class| class_colour(class, k)).collect();
+    let colours: Vec<_> = sizes.iter().map(Vec::len).map(colours).collect();
+    sheet.panels.push(flow_panel(&sizes, &colours, &streams));
     sheet.size = Some([(80.0 * levels.len() as f64).clamp(440.0, 2000.0), 440.0]);
     Ok(())
 }
