@@ -3,9 +3,9 @@
 mod filter;
 mod nnls;
 mod rest_frame;
+mod settings;
 mod templates;
 
 pub use filter::Filter;
-pub use rest_frame::{
-    Band, Brightness, RestFrame, RestFrameFitter, RestFrameSettings, TemplateFit, Unfitted,
-};
+pub use rest_frame::{Band, RestFrame, RestFrameFitter, TemplateFit, Unfitted};
+pub use settings::{Brightness, RestFrameSettings};
