@@ -144,8 +144,3 @@ impl std::fmt::Debug for Catalogue {
             .finish()
     }
 }
-
-/// The file that a table's path means: `file.fits` for `file.fits[2]`.
-pub fn table_file(path: &Path) -> PathBuf {
-    read::split_part(path).0
-}

@@ -4,10 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::Float64Type;
-use arrow_array::{
-    Array, ArrayRef, BooleanArray, Float32Array, Float64Array, Int64Array, StringArray, UInt64Array,
-};
+use arrow_array::types::{ArrowPrimitiveType, Float32Type, Float64Type, Int64Type, UInt64Type};
+use arrow_array::{Array, ArrayRef, BooleanArray, Float64Array, PrimitiveArray, StringArray};
+use arrow_buffer::{NullBuffer, NullBufferBuilder};
 
 use crate::{Error, Kind, Place, Result};
 
@@ -78,14 +77,17 @@ impl KindGuess {
         let digits = cell.strip_prefix('-').unwrap_or(cell);
         if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
             let sign = if digits.len() < cell.len() { Self::NEGATIVE } else { 0 };
-            return match digits.parse::<u64>() {
-                Ok(0) if cell == "-0" => Self::FLOAT,
+            return match digits.as_bytes() {
+                b"0" if sign != 0 => Self::FLOAT,
                 // 007 is a name: as a number it would lose its zeros.
-                Ok(_) if digits.len() > 1 && digits.starts_with('0') => Self::TEXT,
-                Ok(size) if size <= 1 << 53 => Self::WHOLE | sign,
-                Ok(_) if cell.parse::<i64>().is_ok() => Self::WHOLE | sign | Self::BEYOND_F64,
-                Ok(_) if sign == 0 => Self::WHOLE | Self::BEYOND_F64 | Self::BEYOND_I64,
-                _ => Self::TEXT,
+                [b'0', _, ..] => Self::TEXT,
+                short if short.len() < 16 => Self::WHOLE | sign,
+                _ => match digits.parse::<u64>() {
+                    Ok(size) if size <= 1 << 53 => Self::WHOLE | sign,
+                    Ok(_) if cell.parse::<i64>().is_ok() => Self::WHOLE | sign | Self::BEYOND_F64,
+                    Ok(_) if sign == 0 => Self::WHOLE | Self::BEYOND_F64 | Self::BEYOND_I64,
+                    _ => Self::TEXT,
+                },
             };
         }
         match number(cell.as_bytes()) {
@@ -161,6 +163,8 @@ impl BadCell {
 
 /// The array as another kind: text is parsed, and anything else is cast.
 pub(crate) fn convert(array: &ArrayRef, kind: Kind) -> Result<ArrayRef, BadCell> {
+    const WHOLE: &str = "a whole number";
+    const REAL: &str = "a number";
     let Some(cells) = array.as_string_opt::<i32>() else {
         let bad = |error: arrow_schema::ArrowError| BadCell {
             row: 0,
@@ -177,32 +181,42 @@ pub(crate) fn convert(array: &ArrayRef, kind: Kind) -> Result<ArrayRef, BadCell>
     let real = |cell: &str| number(cell.as_bytes());
     Ok(match kind {
         Kind::Text => array.clone(),
-        Kind::Boolean => Arc::new(parse::<_, BooleanArray>(cells, "true or false", truth)?),
-        Kind::Integer => Arc::new(parse::<_, Int64Array>(cells, "a whole number", |cell| {
-            cell.parse::<i64>().ok()
-        })?),
-        Kind::Unsigned => Arc::new(parse::<_, UInt64Array>(cells, "a whole number", |cell| {
-            cell.parse::<u64>().ok()
-        })?),
-        Kind::Float32 => {
-            Arc::new(parse::<_, Float32Array>(cells, "a number", |cell| Some(real(cell)? as f32))?)
+        Kind::Boolean => {
+            let (values, nulls) = parse(cells, "true or false", truth)?;
+            Arc::new(BooleanArray::new(values.into(), nulls))
         }
-        Kind::Float64 => Arc::new(parse::<_, Float64Array>(cells, "a number", real)?),
+        Kind::Integer => primitives::<Int64Type>(cells, WHOLE, |cell| cell.parse().ok())?,
+        Kind::Unsigned => primitives::<UInt64Type>(cells, WHOLE, |cell| cell.parse().ok())?,
+        Kind::Float32 => primitives::<Float32Type>(cells, REAL, |cell| Some(real(cell)? as f32))?,
+        Kind::Float64 => primitives::<Float64Type>(cells, REAL, real)?,
     })
 }
 
-fn parse<T, A: FromIterator<Option<T>>>(
+fn primitives<T: ArrowPrimitiveType>(
+    cells: &StringArray,
+    expected: &'static str,
+    read: impl Fn(&str) -> Option<T::Native>,
+) -> Result<ArrayRef, BadCell> {
+    let (values, nulls) = parse(cells, expected, read)?;
+    Ok(Arc::new(PrimitiveArray::<T>::new(values.into(), nulls)))
+}
+
+fn parse<T: Default>(
     cells: &StringArray,
     expected: &'static str,
     read: impl Fn(&str) -> Option<T>,
-) -> Result<A, BadCell> {
-    let one = |(row, cell): (usize, Option<&str>)| match cell.map(|cell| (cell, read(cell))) {
-        Some((cell, None)) if !is_missing(cell.as_bytes()) => {
-            Err(BadCell { row, value: cell.to_owned(), expected })
+) -> Result<(Vec<T>, Option<NullBuffer>), BadCell> {
+    let mut values = Vec::with_capacity(cells.len());
+    let mut nulls = NullBufferBuilder::new(cells.len());
+    for (row, cell) in cells.iter().enumerate() {
+        let value = cell.and_then(&read);
+        if let Some(cell) = cell.filter(|cell| value.is_none() && !is_missing(cell.as_bytes())) {
+            return Err(BadCell { row, value: cell.to_owned(), expected });
         }
-        cell => Ok(cell.and_then(|cell| cell.1)),
-    };
-    cells.iter().enumerate().map(one).collect()
+        nulls.append(value.is_some());
+        values.push(value.unwrap_or_default());
+    }
+    Ok((values, nulls.finish()))
 }
 
 /// The array as `f64`, with NaN in the place of nulls.

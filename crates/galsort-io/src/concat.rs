@@ -126,6 +126,10 @@ impl Table for Concatenated {
         self.parts.iter().map(|part| part.rows()).sum()
     }
 
+    fn scans_quickly(&self) -> bool {
+        self.parts.iter().all(|part| part.scans_quickly())
+    }
+
     fn scan(&self, picks: Vec<Pick>) -> Result<Chunks<'_>> {
         let scan = move |part| {
             self.scan_part(part, picks.clone())

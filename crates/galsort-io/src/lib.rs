@@ -58,6 +58,7 @@ mod memory;
 mod notice;
 mod nulls;
 mod output;
+mod parallel;
 mod read;
 mod selection;
 mod sentinels;
@@ -68,7 +69,7 @@ mod write;
 
 pub use {arrow_array, arrow_schema};
 
-pub use catalogue::{Catalogue, table_file};
+pub use catalogue::Catalogue;
 pub use column::{Column, Kind, field, unit_of};
 pub use error::{Error, Place, Result};
 pub use expression::Expression;
@@ -79,7 +80,7 @@ pub use read::parquet::panic_is_handled;
 pub use selection::{Batch, Query, Selection};
 pub use spectra::{
     MAX_REPLICATES, SPECTRUM_COLUMN, SpectrumFile, Survey, list_spectrum_files, spectrum_file,
-    unit_name, write_stack,
+    write_stack,
 };
 pub use summary::{ColumnSummary, Summary};
 pub use write::{Format, TableWriter, write_table};

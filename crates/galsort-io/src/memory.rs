@@ -37,6 +37,10 @@ impl Table for Numbers {
         Some(self.arrays.first().map_or(0, |array| array.len() as u64))
     }
 
+    fn scans_quickly(&self) -> bool {
+        true
+    }
+
     fn scan(&self, picks: Vec<Pick>) -> Result<Chunks<'_>> {
         let arrays = picks.iter().map(|pick| self.arrays[pick.column()].clone()).collect();
         let rows = self.rows().unwrap_or_default() as usize;

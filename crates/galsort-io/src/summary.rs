@@ -5,8 +5,9 @@ use arrow_array::cast::AsArray;
 use serde::Serialize;
 
 use crate::cells::{self, KindGuess};
+use crate::parallel::map_in_parallel;
 use crate::sentinels::Tally;
-use crate::table::{Chunk, Pick, Table, map_in_parallel};
+use crate::table::{Chunk, Pick, Table};
 use crate::{Kind, Notice, NullPolicy, Result};
 
 /// What [`Catalogue::inspect`](crate::Catalogue::inspect) finds.

@@ -1,7 +1,6 @@
 //! What every reader, and every combination of readers, offers.
 
 use arrow_array::ArrayRef;
-use rayon::prelude::*;
 
 use crate::cells::{self, BadCell};
 use crate::column::Columns;
@@ -63,6 +62,11 @@ pub(crate) trait Table: Send + Sync {
     /// The number of rows, if that is known without reading them.
     fn rows(&self) -> Option<u64>;
 
+    /// Whether scanning again is about as quick as reading a decoded copy would be.
+    fn scans_quickly(&self) -> bool {
+        false
+    }
+
     /// All rows in order, in chunks of bounded size.
     fn scan(&self, picks: Vec<Pick>) -> Result<Chunks<'_>>;
 
@@ -70,30 +74,4 @@ pub(crate) trait Table: Send + Sync {
     fn notices(&self) -> Vec<Notice> {
         self.columns().notices()
     }
-}
-
-/// Maps a stream on all threads, up to `most` items at a time. Keeps the order, and ends at the first error.
-pub(crate) fn map_in_parallel<T: Send, U: Send>(
-    mut items: impl Iterator<Item = Result<T>> + Send,
-    most: usize,
-    work: impl Fn(T) -> Result<U> + Send + Sync,
-) -> impl Iterator<Item = Result<U>> + Send {
-    let mut ready = Vec::new().into_iter();
-    let mut drained = false;
-    std::iter::from_fn(move || {
-        if ready.len() == 0 && !drained {
-            let mut window = Vec::new();
-            while !drained && window.len() < most.min(4 * rayon::current_num_threads()) {
-                let item = items.next();
-                drained = !matches!(item, Some(Ok(_)));
-                window.extend(item);
-            }
-            ready = window.into_par_iter().map(|item| work(item?)).collect::<Vec<_>>().into_iter();
-        }
-        let item = ready.next();
-        if matches!(item, Some(Err(_))) {
-            (ready, drained) = (Vec::new().into_iter(), true);
-        }
-        item
-    })
 }

@@ -19,7 +19,7 @@ impl Inputs {
         Self(
             paths
                 .iter()
-                .filter_map(|path| fs::canonicalize(crate::table_file(path.as_ref())).ok())
+                .filter_map(|path| fs::canonicalize(crate::read::split_part(path.as_ref()).0).ok())
                 .collect(),
         )
     }

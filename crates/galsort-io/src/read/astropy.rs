@@ -73,6 +73,10 @@ impl Table for Masked {
         self.table.rows()
     }
 
+    fn scans_quickly(&self) -> bool {
+        self.table.scans_quickly()
+    }
+
     fn scan(&self, picks: Vec<Pick>) -> Result<Chunks<'_>> {
         let (positions, masks): (Vec<usize>, Vec<Pick>) = picks
             .iter()

@@ -234,6 +234,10 @@ impl Table for ParquetTable {
         Some(self.rows)
     }
 
+    fn scans_quickly(&self) -> bool {
+        true
+    }
+
     fn scan(&self, picks: Vec<Pick>) -> Result<Chunks<'_>> {
         let fields: std::collections::BTreeSet<usize> =
             picks.iter().map(|pick| self.places[pick.column()].0).collect();

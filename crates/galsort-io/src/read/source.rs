@@ -22,7 +22,7 @@ pub(crate) struct Source {
 enum Store {
     File,
     Memory(Bytes),
-    /// A nameless temporary file, which holds a pipe's or a gzip file's contents.
+    /// A nameless temporary file, such as holds a pipe's or a gzip file's contents.
     Spool(Arc<Mutex<File>>),
 }
 
@@ -49,7 +49,12 @@ impl Source {
         writer
             .into_inner()
             .map_err(|error| Error::writing(&std::env::temp_dir())(error.into_error()))?;
-        Ok(Self { path: path.to_owned(), len, store: Store::Spool(Arc::new(Mutex::new(file))) })
+        Ok(Self::from_temporary(path, file, len))
+    }
+
+    /// The first `len` bytes of a nameless file.
+    pub(crate) fn from_temporary(name: &Path, file: File, len: u64) -> Self {
+        Self { path: name.to_owned(), len, store: Store::Spool(Arc::new(Mutex::new(file))) }
     }
 
     fn decompressed(self) -> Result<Self> {

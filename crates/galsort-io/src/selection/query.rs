@@ -21,6 +21,8 @@ pub struct Query {
     pub nulls: NullPolicy,
     /// Decoded columns that fit in this many bytes are kept, so that the file is read once. 64 MiB by default.
     pub cache_bytes: usize,
+    /// For a table that is slow to decode, such as text, this many more go to a temporary file. 2 GiB by default.
+    pub spill_bytes: usize,
 }
 
 impl Default for Query {
@@ -33,6 +35,7 @@ impl Default for Query {
             carry: Vec::new(),
             nulls: NullPolicy::default(),
             cache_bytes: 64 << 20,
+            spill_bytes: 2 << 30,
         }
     }
 }

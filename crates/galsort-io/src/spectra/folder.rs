@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use super::metadata::Entry;
 use super::{SpectrumFile, images, spectrum_file};
 use crate::column::Columns;
-use crate::table::{Chunk, Chunks, Pick, Table, map_in_parallel};
+use crate::parallel::map_in_parallel;
+use crate::table::{Chunk, Chunks, Pick, Table};
 use crate::{Column, Error, Kind, Notice, Result};
 
 /// The column of a catalogue of spectrum files that holds each spectrum's absolute path.

@@ -18,4 +18,3 @@ pub(crate) use folder::Folder;
 pub use folder::{SPECTRUM_COLUMN, list_spectrum_files};
 pub use stack_file::{MAX_REPLICATES, write_stack};
 pub use survey::Survey;
-pub use units::unit_name;

@@ -8,7 +8,7 @@ use arrow_schema::Schema;
 use galsort_astro::Stack;
 
 use super::columns::REPLICATE;
-use super::unit_name;
+use super::units::unit_name;
 use crate::{Format, Result, TableWriter, field};
 
 /// The most bootstrap replicates that a stack's file has columns for.

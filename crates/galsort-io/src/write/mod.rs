@@ -232,6 +232,6 @@ fn encode_in_slices(
             .map(|column| column.slice(start, step.min(rows - start)))
             .collect::<Vec<_>>())
     };
-    crate::table::map_in_parallel((0..rows).step_by(step).map(slice), 32, |slice| encode(&slice))
+    crate::parallel::map_in_parallel((0..rows).step_by(step).map(slice), 32, |slice| encode(&slice))
         .try_for_each(|bytes| write(&bytes?))
 }

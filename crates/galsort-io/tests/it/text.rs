@@ -144,9 +144,13 @@ fn the_whole_column_decides_its_type_and_chunks_do_not_show() {
         .collect();
     assert_eq!(kinds, [Kind::Integer, Kind::Text, Kind::Float64, Kind::Text]);
     assert_refused(try_values(&catalogue, "d"), "line 300002");
-    for cache_bytes in [0, usize::MAX] {
+    // Read again; from memory; from disk; from both; and read again after both have filled.
+    let (none, some, all) = (0, 1 << 20, usize::MAX);
+    for (cache_bytes, spill_bytes) in
+        [(none, none), (all, all), (none, all), (some, all), (some, some)]
+    {
         let selection = catalogue
-            .select(&Query { cache_bytes, carry: vec!["b".into()], ..query(&["a"]) })
+            .select(&Query { cache_bytes, spill_bytes, carry: vec!["b".into()], ..query(&["a"]) })
             .unwrap();
         let batches: Vec<_> = selection.scan().map(Result::unwrap).collect();
         assert_eq!(
@@ -168,15 +172,16 @@ fn the_whole_column_decides_its_type_and_chunks_do_not_show() {
 }
 
 #[test]
-fn a_file_that_changes_between_passes_is_an_error() {
+fn a_file_that_changes_between_passes_is_an_error_unless_it_was_kept() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "x\n1\n2\n").unwrap();
-    let selection = galsort_io::Catalogue::open(&[&file])
-        .unwrap()
-        .select(&Query { cache_bytes: 0, ..query(&["x"]) })
-        .unwrap();
+    let catalogue = galsort_io::Catalogue::open(&[&file]).unwrap();
+    let [read_again, kept] = [0, 1 << 20].map(|spill_bytes| {
+        catalogue.select(&Query { cache_bytes: 0, spill_bytes, ..query(&["x"]) }).unwrap()
+    });
     std::fs::write(&file, "x\n1\n").unwrap();
-    assert_refused(selection.collect(), "changed while it was being read");
+    assert_refused(read_again.collect(), "changed while it was being read");
+    assert_eq!(kept.collect().unwrap().values, [[1.0, 2.0]]);
 }
 
 #[test]

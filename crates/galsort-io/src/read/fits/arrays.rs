@@ -1,8 +1,9 @@
 //! A FITS file as arrays of numbers: the rows of images, and whole table fields however long their vectors.
 
+use super::Source;
 use super::cell::{Cell, Encoding};
+use super::form::binary_form;
 use super::header::Hdu;
-use super::{Source, binary_form};
 use crate::table::Pick;
 use crate::{Result, cells};
 

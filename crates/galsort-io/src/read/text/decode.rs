@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use arrow_array::builder::StringBuilder;
 use arrow_array::{ArrayRef, Float64Array};
 
-use super::layout::could_be_thousands;
+use super::decimal::{could_be_thousands, with_point};
 use super::records::{Cell, Ending, Record, Records, WHITESPACE, count_lines};
 use super::{Piece, TextTable, unguard};
 use crate::cells::{BadCell, number};
@@ -33,7 +33,7 @@ impl TextTable {
             self.columns.list[pick.column()].kind,
             self.places[pick.column()],
         ) {
-            (Pick::Number(_), None | Some(Kind::Float64), (cell, None)) => {
+            (Pick::Number(_), None | Some(Kind::Float32 | Kind::Float64), (cell, None)) => {
                 (cell, Builder::Numbers(Vec::with_capacity(expected_rows)))
             }
             (_, _, (cell, _)) => (
@@ -91,7 +91,12 @@ impl TextTable {
         }
 
         let finish = |((_, builder), &pick): ((usize, Builder), &Pick)| match builder {
-            Builder::Numbers(values) => Ok(Arc::new(Float64Array::from(values)) as ArrayRef),
+            Builder::Numbers(mut values) => {
+                if self.columns.list[pick.column()].kind == Some(Kind::Float32) {
+                    values.iter_mut().for_each(|value| *value = f64::from(*value as f32));
+                }
+                Ok(Arc::new(Float64Array::from(values)) as ArrayRef)
+            }
             Builder::Texts(mut texts) => {
                 let shaped = pick.shape(
                     &(Arc::new(texts.finish()) as ArrayRef),
@@ -181,7 +186,7 @@ impl TextTable {
             return Err(AMBIGUOUS);
         }
         if self.layout.decimal_comma && bytes.contains(&b',') && self.number(&bytes).is_ok() {
-            bytes = Cow::Owned(with_point(&bytes));
+            bytes = Cow::Owned(with_point(&bytes).into_owned());
         }
         let text = str::from_utf8(&bytes).map_err(|_| "UTF-8 text (save the file as UTF-8)")?;
         match self.places[pick.column()].1 {
@@ -201,8 +206,4 @@ impl TextTable {
         }
         Ok(())
     }
-}
-
-fn with_point(cell: &[u8]) -> Vec<u8> {
-    cell.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect()
 }

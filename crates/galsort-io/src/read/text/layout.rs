@@ -1,14 +1,16 @@
 //! Working out a plain text table's separator, header and decimal mark from its first lines.
 
-use super::records::{Cell, Ending, Records, WHITESPACE, count_lines};
+use super::decimal::uses_decimal_comma;
+use super::header::{commented_header, count_titles, is_header, words_over_numbers};
+use super::records::{Cell, WHITESPACE, count_lines};
+use super::sample::{Row, commonest, sample};
 use super::unguard;
-use crate::cells::{is_missing, number};
+use crate::cells::is_missing;
 use crate::read::Source;
 use crate::{Result, limits};
 
 /// In order of preference, where two fit equally well.
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', WHITESPACE];
-const SAMPLE_ROWS: usize = 200;
 
 /// How the rows of a text table are written.
 #[derive(Debug, Default)]
@@ -25,84 +27,6 @@ pub(super) struct Layout {
 /// A name and a unit for each column.
 pub(super) type Headings = Vec<(String, Option<String>)>;
 
-struct Row<'a> {
-    start: usize,
-    end: usize,
-    cells: Vec<Cell<'a>>,
-}
-
-impl Row<'_> {
-    /// The number of cells, less empty ones at the end.
-    fn filled(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.raw.is_empty()).map_or(0, |last| last + 1)
-    }
-
-    fn numbers(&self) -> usize {
-        self.cells.iter().filter(|cell| is_number(cell)).count()
-    }
-
-    fn first_cell(&self) -> Self {
-        Self { cells: self.cells[..1].to_vec(), ..*self }
-    }
-
-    fn is_rule(&self) -> bool {
-        self.cells.iter().all(|cell| cell.raw.iter().all(|&byte| byte == b'-'))
-            && self.cells.iter().any(|cell| cell.raw.len() > 2)
-    }
-}
-
-fn is_number(cell: &Cell) -> bool {
-    let pointed: Vec<u8> =
-        cell.raw.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect();
-    number(&pointed)
-        .is_some_and(|value| value.is_infinite() || cell.raw.iter().any(u8::is_ascii_digit))
-}
-
-fn is_word(cell: &Cell) -> bool {
-    !is_number(cell) && !is_missing(cell.raw)
-}
-
-/// Whether the cell could be a whole number with `mark` between its thousands, like 1,234.
-pub(super) fn could_be_thousands(cell: &[u8], mark: u8) -> bool {
-    match cell.strip_prefix(b"-").unwrap_or(cell) {
-        [lead @ .., found, a, b, c] if *found == mark => {
-            matches!(lead, [b'1'..=b'9', ..])
-                && lead.len() <= 3
-                && lead.iter().chain([a, b, c]).all(u8::is_ascii_digit)
-        }
-        _ => false,
-    }
-}
-
-/// The first rows that are neither empty nor comments.
-fn sample(text: &[u8], from: usize, separator: u8) -> Vec<Row<'_>> {
-    let (mut records, mut cells, mut rows) =
-        (Records::new(text, separator), Vec::new(), Vec::new());
-    records.at = from;
-    let mut held = 0;
-    while let Some(record) =
-        records.next(&mut cells).filter(|_| rows.len() < SAMPLE_ROWS && held < 4 * limits::COLUMNS)
-    {
-        let cut_by_sampling = record.ending != Ending::Line && text.len() == limits::HEADER_BYTES;
-        if !record.comment && !cut_by_sampling && !cells.iter().all(Cell::is_blank) {
-            held += cells.len();
-            rows.push(Row { start: record.start, end: records.at, cells: cells.clone() });
-        }
-    }
-    rows
-}
-
-/// The commonest value, the larger of equals, and how often it occurs.
-fn commonest(values: impl Iterator<Item = usize>) -> (usize, usize) {
-    let mut values: Vec<_> = values.collect();
-    values.sort_unstable();
-    values
-        .chunk_by(usize::eq)
-        .map(|run| (run[0], run.len()))
-        .max_by_key(|run| run.1)
-        .unwrap_or((0, 0))
-}
-
 /// The separator that gives the most rows of one width; among equals, the most numbers.
 fn choose_separator(text: &[u8], named_csv: bool) -> u8 {
     let fit = |separator| {
@@ -118,95 +42,12 @@ fn choose_separator(text: &[u8], named_csv: bool) -> u8 {
     fits.max_by_key(|fit| fit.1).map_or(b',', |fit| fit.0)
 }
 
-/// How many columns hold numbers in `body`, and above how many of those `row` has a word.
-fn words_over_numbers(row: &Row, body: &[Row]) -> (usize, usize) {
-    let numeric = |&(i, _): &(usize, &Cell)| {
-        let below = || body.iter().filter_map(move |row| row.cells.get(i));
-        below().any(is_number) && !below().any(is_word)
-    };
-    let above: Vec<_> = row.cells.iter().enumerate().filter(numeric).collect();
-    (above.len(), above.iter().filter(|(_, cell)| is_word(cell)).count())
-}
-
-fn is_header(row: &Row, body: &[Row]) -> bool {
-    let (numeric, words) = words_over_numbers(row, body);
-    if words > 0 {
-        // `id,3727,5007` is a header, but `12,0.5,#DIV/0!` is a row with a bad cell.
-        return words > row.numbers()
-            || is_word(&row.cells[0]) && words_over_numbers(&row.first_cell(), body).1 > 0;
-    }
-    // `NGC1,,` is a row with gaps, but `,name` is a header with an unnamed index.
-    (numeric == 0 || row.cells[0].raw.is_empty())
-        && row.numbers() == 0
-        && row.cells.iter().any(is_word)
-}
-
-/// How many of the rows are text above the table. The last never is.
-fn count_titles(rows: &[Row], separator: u8) -> usize {
-    let (usual, _) = commonest(rows.iter().map(Row::filled));
-    let misfits = |row: &Row| {
-        2 * row.numbers() < row.filled()
-            && (row.cells.len() < usual || separator == WHITESPACE && row.cells.len() > usual)
-    };
-    let is_padded = |row: &Row| usual > 1 && row.filled() == 1 && row.numbers() == 0;
-    let count = |is_title: &dyn Fn(&Row) -> bool| {
-        rows[..rows.len() - 1].iter().take_while(|row| is_title(row)).count()
-    };
-    let mut titles = count(&|row| misfits(row) || is_padded(row));
-    // A title padded with separators looks like a row with gaps, unless a header or numbers stand below it.
-    if !is_header(&rows[titles], &rows[titles + 1..]) {
-        let body = &rows[titles..];
-        titles =
-            count(&|row| misfits(row) || is_padded(row) && words_over_numbers(row, body).1 > 0);
-    }
-    // Names of groups of columns, with gaps, above the names of the columns.
-    if let [groups, names, body @ ..] = &rows[titles..]
-        && groups.numbers() == 0
-        && groups.cells.iter().take(usual).skip(1).any(|cell| cell.raw.is_empty())
-        && names.cells.iter().take(usual).all(is_word)
-        && words_over_numbers(names, body).1 > 0
-    {
-        titles += 1;
-    }
-    titles
-}
-
 fn texts(source: &Source, cells: &[Cell]) -> Result<Vec<String>> {
     let text = |cell: &Cell| match str::from_utf8(&cell.bytes()) {
         Ok(text) => Ok(unguard(text).trim().to_owned()),
         Err(_) => Err(source.malformed("its header is not UTF-8 text; save the file as UTF-8")),
     };
     cells.iter().map(text).collect()
-}
-
-/// Names from the first or else the last comment above the table, if it has one word for each column.
-fn commented_header(above: &[u8], separator: u8, width: usize) -> Option<Vec<Cell<'_>>> {
-    let lines = above
-        .split(|byte| matches!(byte, b'\n' | b'\r'))
-        .filter_map(|line| line.trim_ascii().strip_prefix(b"#"));
-    let lines: Vec<_> = lines.filter(|line| line.iter().any(u8::is_ascii_alphabetic)).collect();
-    let tries = [*lines.first()?, *lines.last()?]
-        .into_iter()
-        .flat_map(|line| [(line, separator), (line, WHITESPACE)]);
-    tries
-        .filter_map(|(line, separator)| sample(line, 0, separator).pop())
-        .find(|row| row.filled() == width && row.numbers() == 0)
-        .map(|row| row.cells)
-}
-
-/// Semicolons go with decimal commas, unless some number shows otherwise.
-fn uses_decimal_comma(body: &[Row], separator: u8) -> bool {
-    let is_decimal_mark = |mark: u8| {
-        let mut cells = body.iter().flat_map(|row| &row.cells);
-        cells.any(|cell| {
-            cell.raw.contains(&mark) && is_number(cell) && !could_be_thousands(cell.raw, mark)
-        })
-    };
-    match separator {
-        b';' => is_decimal_mark(b',') || !is_decimal_mark(b'.'),
-        b',' => is_decimal_mark(b',') && !is_decimal_mark(b'.'),
-        _ => is_decimal_mark(b','),
-    }
 }
 
 pub(super) fn detect(source: &Source) -> Result<(Layout, Headings)> {

@@ -1,9 +1,12 @@
 //! Text tables: CSV and its relatives, which have to be worked out, and ECSV, which describes itself.
 
+mod decimal;
 mod decode;
 mod ecsv;
+mod header;
 mod layout;
 mod records;
+mod sample;
 
 use std::io::{self, Read};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,7 +14,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use self::layout::Layout;
 use super::{CHUNK_BYTES, CHUNKS_AT_ONCE, Source};
 use crate::column::Columns;
-use crate::table::{Chunks, Pick, Table, map_in_parallel};
+use crate::parallel::map_in_parallel;
+use crate::table::{Chunks, Pick, Table};
 use crate::{Error, Notice, Result, limits};
 
 pub(super) struct TextTable {

@@ -15,7 +15,8 @@ use self::rows::Rows;
 use self::xml::{Document, Item, Tag, attribute};
 use super::{CHUNK_BYTES, CHUNKS_AT_ONCE, Source};
 use crate::column::Columns;
-use crate::table::{Chunk, Chunks, Pick, Table, map_in_parallel};
+use crate::parallel::map_in_parallel;
+use crate::table::{Chunk, Chunks, Pick, Table};
 use crate::{Notice, Result, limits};
 
 pub(super) struct VoTable {
