@@ -134,7 +134,9 @@ fn weights_describe_classes_and_cells_as_repeated_rows_do() {
     let classes = (&["share", "mean", "median", "nmad"][..], "kmeans -k 3", "class_table");
     let cells = (&["mean(a)", "median(b)"][..], "som --size 1x1", "som_cells");
     for (columns, command, table) in [classes, cells] {
-        folder.run(&format!("{command} t.csv -f a -f b -f c --weight d/7 -o weighted"));
+        let (account, _) =
+            folder.run(&format!("{command} t.csv -f a -f b -f c --weight d/7 -o weighted"));
+        assert_eq!(account.contains("by weight"), table == "class_table", "{account}");
         folder.run(&format!("{command} copies.csv -f a -f b -f c -o copies"));
         for column in columns {
             let of = |run| folder.column(&format!("{run}/tables/{table}.csv"), column);

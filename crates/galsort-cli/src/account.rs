@@ -17,9 +17,9 @@ pub(crate) fn of_run(outcome: &Outcome) -> String {
     )];
     for model in models {
         parts.extend(match &model.method {
-            Method::KMeans(_) => kmeans(summary, model),
+            Method::KMeans(_) => kmeans(outcome, model),
             Method::Som { .. } => som(summary),
-            Method::Fem { .. } => fem(summary, model),
+            Method::Fem { .. } => fem(outcome, model),
         });
     }
     parts.extend(comparisons(summary).into_iter().chain(stacks(summary)));
@@ -60,11 +60,12 @@ pub(crate) fn of_model(model: &Model) -> String {
             .iter()
             .map(|filter| format!("Fitted where: {}", terminal::plain(filter.text()))),
     );
-    parts.extend(model.method.classes().map(|_| format!("\n{}", classes(model, None))));
+    parts.extend(model.method.classes().map(|_| format!("\n{}", classes(model, None, None))));
     parts.join("\n")
 }
 
-fn kmeans(summary: &Summary, model: &Model) -> Option<String> {
+fn kmeans(outcome: &Outcome, model: &Model) -> Option<String> {
+    let summary = &outcome.summary;
     let (fits, selected) = (&summary.kmeans, summary.selected.kmeans.as_ref()?);
     let fit = fits.iter().find(|fit| fit.k == selected.k)?;
     let heading = format!("k-means: {} classes, inertia {:.2}", fit.k, fit.record.inertia);
@@ -76,7 +77,7 @@ fn kmeans(summary: &Summary, model: &Model) -> Option<String> {
         ("stability", fits.iter().map(|fit| fixed(fit.stability, 3)).collect()),
     ];
     sweep.retain(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
-    Some(fit_account(&heading, model, &selected.evidence, Some(table(sweep))))
+    Some(fit_account(&heading, outcome, model, &selected.evidence, Some(table(sweep))))
 }
 
 fn som(summary: &Summary) -> Option<String> {
@@ -114,7 +115,8 @@ fn som(summary: &Summary) -> Option<String> {
     Some(text)
 }
 
-fn fem(summary: &Summary, model: &Model) -> Option<String> {
+fn fem(outcome: &Outcome, model: &Model) -> Option<String> {
+    let summary = &outcome.summary;
     let selected = summary.selected.fem.as_ref()?;
     let fits: Vec<_> = summary.fem.iter().filter(|fit| fit.model == selected.model).collect();
     let fit = fits.iter().find(|fit| fit.k == selected.k)?;
@@ -137,13 +139,29 @@ fn fem(summary: &Summary, model: &Model) -> Option<String> {
         ("BIC", fits.iter().map(|fit| fixed(Some(fit.bic), 1)).collect()),
         ("ICL", fits.iter().map(|fit| fixed(Some(fit.icl), 1)).collect()),
     ]);
-    Some(fit_account(&heading, model, &selected.evidence, (fits.len() > 1).then_some(sweep)))
+    Some(fit_account(
+        &heading,
+        outcome,
+        model,
+        &selected.evidence,
+        (fits.len() > 1).then_some(sweep),
+    ))
 }
 
-fn fit_account(heading: &str, model: &Model, evidence: &Evidence, sweep: Option<String>) -> String {
+fn fit_account(
+    heading: &str,
+    outcome: &Outcome,
+    model: &Model,
+    evidence: &Evidence,
+    sweep: Option<String>,
+) -> String {
     let findings: Vec<String> = evidence.findings.iter().map(|finding| wrapped(finding)).collect();
     let opening = format!("{heading}\n{}", findings.join("\n"));
-    let parts = [opening, classes(model, Some(&evidence.classes))].into_iter().chain(sweep);
+    let sample = &outcome.sample;
+    let own = sample.labelling(&format!("{}_class", model.method.name()));
+    let weights = own.filter(|_| sample.weights.is_some()).map(|own| sample.shares(&own.partition));
+    let parts =
+        [opening, classes(model, Some(&evidence.classes), weights)].into_iter().chain(sweep);
     parts.collect::<Vec<_>>().join("\n\n")
 }
 
@@ -187,8 +205,8 @@ fn percent(share: f64) -> String {
     if share.is_finite() { format!("{:.1}%", 100.0 * share) } else { "none".to_owned() }
 }
 
-/// Each class's size, and its centre in the features' own units.
-fn classes(model: &Model, evidence: Option<&[ClassEvidence]>) -> String {
+/// Each class's size, its share of the weight if there are weights, and its centre in the features' own units.
+fn classes(model: &Model, evidence: Option<&[ClassEvidence]>, weights: Option<Vec<f64>>) -> String {
     let centres = model.centres();
     let mut columns = vec![("class", (1..=centres.len()).map(|class| class.to_string()).collect())];
     if !model.groups.is_empty() {
@@ -202,6 +220,8 @@ fn classes(model: &Model, evidence: Option<&[ClassEvidence]>) -> String {
             "share",
             classes.iter().map(|class| percent(class.rows as f64 / total)).collect(),
         ));
+        columns
+            .extend(weights.map(|shares| ("by weight", shares.into_iter().map(percent).collect())));
         if classes.iter().any(|class| class.jaccard.is_some()) {
             columns
                 .push(("Jaccard", classes.iter().map(|class| fixed(class.jaccard, 3)).collect()));

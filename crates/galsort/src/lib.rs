@@ -55,7 +55,7 @@ pub use galsort_som as som;
 pub use assign::Assign;
 pub use demo::SAMPLE_TABLE;
 pub use error::{Error, Result};
-pub use features::{Features, MOST_FEATURES};
+pub use features::Features;
 pub use galsort_select::Secure;
 pub use input::{Input, Join};
 pub use model::{Groups, Method, Model, Preprocessing};

@@ -8,13 +8,12 @@ use galsort_io::{Catalogue, Expression, Query};
 use galsort_math::Scale;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::screen::Screen;
-pub(crate) use self::screen::Status;
+pub(crate) use self::screen::{Screen, Status};
 use crate::recipe::require;
 use crate::{Error, Input, Result};
 
 /// The most features of a run. Fisher-EM's memory grows with their square.
-pub const MOST_FEATURES: usize = 1000;
+const MOST_FEATURES: usize = 1000;
 
 /// The `[features]` section of a recipe.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
