@@ -5,6 +5,9 @@ use galsort_select::Flow;
 
 use crate::Labelling;
 
+/// Lineages are told apart only in fits of at most this many classes.
+pub(crate) const MOST_FLOW_CLASSES: usize = 40;
+
 /// The colour of each class, in every figure. A class that is named for a colour gets that colour.
 pub fn class_colours(classes: &[String]) -> Vec<Colour> {
     let named = |name: &String| match name.to_lowercase().as_str() {
@@ -31,11 +34,11 @@ pub(super) fn keys(labelling: &Labelling) -> Vec<Key> {
     keys.map(|(name, colour)| Key::patch(verbatim(name), colour)).collect()
 }
 
-/// The colour of each lineage in the fits of up to `most` classes. The selected classes keep theirs, and each
+/// The colour of each lineage in the fits of up to [`MOST_FLOW_CLASSES`]. The selected classes keep theirs, and each
 /// other lineage takes the spare colour that is least like those before it.
-pub(crate) fn lineage_colours(flow: &Flow, selected: usize, most: usize) -> Vec<Colour> {
+pub(crate) fn lineage_colours(flow: &Flow, selected: usize) -> Vec<Colour> {
     let mut colours: Vec<Colour> = (0..selected).map(|i| class_colour(i, selected)).collect();
-    let shown = flow.levels.iter().filter(|level| level.k <= most);
+    let shown = flow.levels.iter().filter(|level| level.k <= MOST_FLOW_CLASSES);
     let last = shown.flat_map(|level| &level.classes).map(|class| class.lineage).max();
     let distance = |a: Colour, b: Colour| -> u32 {
         a.0.iter().zip(b.0).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()

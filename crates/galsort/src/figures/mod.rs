@@ -1,5 +1,6 @@
 //! The figures of a run: those that follow from what ran, and those that the recipe describes.
 
+mod angles;
 mod check;
 mod classes;
 mod colours;
@@ -16,7 +17,7 @@ use galsort_plot::{Figure, Format, Key, Panel, verbatim};
 use rayon::prelude::*;
 
 pub use self::colours::class_colours;
-pub(crate) use self::colours::lineage_colours;
+pub(crate) use self::colours::{MOST_FLOW_CLASSES, lineage_colours};
 pub(crate) use self::source::Source;
 pub use self::spec::{
     FigureSettings, FigureSpec, Measure, Medians, Members, Mixture, PanelSpec, Profile, Scatter,
@@ -150,7 +151,7 @@ fn add(panel: &PanelSpec, source: &Source<'_>, sheet: &mut Sheet) -> Result<()> 
         PanelSpec::Matches { only, templates, method } => {
             spectra::matches(only.as_ref(), templates, method, source, sheet)
         }
-        PanelSpec::Angles { classes, colour } => spectra::angles(classes, colour, source, sheet),
+        PanelSpec::Angles { classes, colour } => angles::angles(classes, colour, source, sheet),
     }
 }
 

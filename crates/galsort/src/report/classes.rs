@@ -8,11 +8,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Heading, Run};
-use crate::figures::{class_colours, lineage_colours};
+use crate::figures::{MOST_FLOW_CLASSES, class_colours, lineage_colours};
 use crate::{Quantity, Result, Sample};
-
-/// Fits with more classes are in the page only if they were selected.
-const MOST_CLASSES: usize = 40;
 
 /// A labelling of the sample, or one level of a sweep.
 pub(super) struct Classes<'a> {
@@ -46,7 +43,7 @@ struct Class<'a> {
     quartiles: Vec<[f32; 3]>,
 }
 
-/// The sample's labellings, in their order, then the fits that were not selected.
+/// The sample's labellings, in their order, then the fits that were not selected, if their classes are few.
 pub(super) fn partitions<'a>(run: &Run<'a>) -> Vec<Classes<'a>> {
     let mut all: Vec<Classes<'a>> = (run.sample.labellings.iter())
         .map(|labelling| Classes {
@@ -61,9 +58,9 @@ pub(super) fn partitions<'a>(run: &Run<'a>) -> Vec<Classes<'a>> {
     for (method, fits) in [("fem", &run.sample.fem), ("kmeans", &run.sample.kmeans)] {
         let Some(evidence) = run.summary.evidence(method) else { continue };
         let (selected, column) = (evidence.classes.len(), format!("{method}_class"));
-        let palette = lineage_colours(&evidence.flow, selected, MOST_CLASSES);
+        let palette = lineage_colours(&evidence.flow, selected);
         for (partition, level) in fits.iter().zip(&evidence.flow.levels) {
-            let (k, few) = (level.k, level.k <= MOST_CLASSES);
+            let (k, few) = (level.k, level.k <= MOST_FLOW_CLASSES);
             if k == selected {
                 if let Some(own) = all.iter_mut().find(|classes| classes.name == column) {
                     (own.method, own.level) = (Some(method), few.then_some(level));
