@@ -114,3 +114,26 @@ fn the_manuals_example_runs() {
     folder.run("run r.toml");
     assert!(folder.bytes("galsort-out/figures/valley.pdf").starts_with(b"%PDF"));
 }
+
+#[test]
+fn a_class_that_runs_through_the_flow_keeps_its_colour() {
+    // The blob at 100 is class 2 of 3 and of 4, which the two palettes colour differently.
+    let folder = Folder::new();
+    let rows = (0..120).map(|i| format!("{}\n", [200, 100, 10, 0][i % 4] + i % 3));
+    folder.write("t.csv", "a\n".to_owned() + &rows.collect::<String>());
+    folder.write(
+        "r.toml",
+        START.replace("'a', 'b'", "'a'").replace("2..3", "3..4") + "kmeans.select = 4",
+    );
+    let outcome = Recipe::open(&folder.path("r.toml")).unwrap().run(&Silent).unwrap();
+    let flow = outcome.figures.iter().find(|figure| figure.name == "kmeans-flow").unwrap();
+    let bars: Vec<_> = (flow.figure.panels[0].layers.iter())
+        .filter_map(|layer| match layer {
+            plot::Layer::Polygon { colour, opacity: 1.0, .. } => Some(*colour),
+            _ => None,
+        })
+        .collect();
+    let own = plot::class_colour(1, 4);
+    assert_ne!(own, plot::class_colour(1, 3));
+    assert_eq!((bars.len(), bars[2], bars[5]), (1 + 3 + 4, own, own));
+}

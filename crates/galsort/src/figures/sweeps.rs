@@ -3,11 +3,11 @@
 use galsort_plot::{
     Axis, Colour, Dash, Key, Layer, Panel, Shape, Stream, class_colour, flow_panel,
 };
-use galsort_select::Contingency;
+use galsort_select::{Contingency, FlowClass};
 use serde_json::json;
 
 use super::tables::record;
-use super::{Measure, Mixture, Sheet, Source, problem};
+use super::{Measure, Mixture, Sheet, Source, lineage_colours, problem};
 use crate::Result;
 use crate::summary::{FemSummary, KMeansSummary};
 
@@ -145,8 +145,13 @@ pub(super) fn flow(method: Mixture, source: &Source<'_>, sheet: &mut Sheet) -> R
         .iter()
         .map(|level| level.sizes().iter().map(|&rows| rows as f64).collect())
         .collect();
-    let colours = |k: usize| (0..k).map(|class| class_colour(class, k)).collect();
-    let colours: Vec<_> = sizes.iter().map(Vec::len).map(colours).collect();
+    let evidence = source.summary.evidence(method.name());
+    let evidence = evidence.ok_or_else(|| problem("the run does not fit that method"))?;
+    let palette = lineage_colours(&evidence.flow, evidence.classes.len());
+    let colour = |class: &FlowClass| palette.get(class.lineage).copied().unwrap_or(Colour::GREY);
+    let fitted = evidence.flow.levels.iter().filter(|level| level.k > 1);
+    let fitted = fitted.map(|level| level.classes.iter().map(colour).collect());
+    let colours: Vec<_> = [vec![Colour::GREY]].into_iter().chain(fitted).collect();
     sheet.panels.push(flow_panel(&sizes, &colours, &streams));
     sheet.size = Some([(80.0 * levels.len() as f64).clamp(440.0, 2000.0), 440.0]);
     Ok(())
