@@ -118,7 +118,9 @@ impl<'a> Grouping<'a> {
         catalogue: &Catalogue,
         selection: &Selection,
     ) -> Result<()> {
-        let mut query = Query { nulls: self.nulls.clone(), cache_bytes: 0, ..Query::default() };
+        // The selection is never scanned, so it need keep nothing.
+        let mut query =
+            Query { nulls: self.nulls.clone(), cache_bytes: 0, spill_bytes: 0, ..Query::default() };
         for column in self.by.iter().filter_map(GroupBy::column).filter(|_| self.nulls.detect) {
             let name = &catalogue.column(column)?.name;
             let field = selection.carried_schema().field_with_name(name);

@@ -18,7 +18,7 @@ mod training;
 use std::fs;
 use std::path::PathBuf;
 
-use galsort_io::{Catalogue, Format, OutputDir, Selection};
+use galsort_io::{Catalogue, OutputDir, Selection};
 use galsort_math::{RowSource, Silent, Spread};
 
 use self::context::Context;
@@ -55,12 +55,7 @@ impl Recipe {
     pub fn run(&self, observer: &dyn Observer) -> Result<Outcome> {
         self.check()?;
         let catalogue = self.input.open()?;
-        let mut query = self.features.query(&self.input, &catalogue)?;
-        if matches!(catalogue.format(), Format::Csv | Format::Ecsv) {
-            // Parsing text costs far more than keeping its numbers from one pass to the next.
-            let spare = usize::try_from(self.output.memory.0 / 4).unwrap_or(usize::MAX);
-            query.cache_bytes = query.cache_bytes.max(spare);
-        }
+        let query = self.features.query(&self.input, &catalogue)?;
         let format = self.output.format.unwrap_or(catalogue.format());
         let second = self.coverage.as_ref().map(Input::open).transpose()?;
         let stacker =
