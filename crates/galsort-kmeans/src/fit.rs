@@ -52,12 +52,12 @@ impl KMeans {
     pub fn fit(&self, source: &impl RowSource, monitor: &dyn Monitor) -> Result<KMeansFit, Error> {
         let lloyd = self.lloyd(source, monitor)?;
         let sample = source.sample();
-        let panels = Memo::for_chunks(sample);
+        let memos = Memo::for_chunks(sample);
         let run = |start: usize| {
             monitor.check()?;
             let mut stream = stream(self.seed, start as u64);
             let centres = seeding::plus_plus(sample, self.k, &lloyd.mean, &mut stream)?;
-            let ended = lloyd.run(&sample, centres, panels.clone());
+            let ended = lloyd.run(&sample, centres, memos.clone());
             monitor.advance(1);
             ended
         };
@@ -109,12 +109,20 @@ impl KMeans {
         monitor: &'a dyn Monitor,
     ) -> Result<Lloyd<'a>, Error> {
         self.check()?;
-        let spread = Spread::of(&source.sample())?;
+        let (sample, max_iterations) = (source.sample(), self.max_iterations);
+        if sample.is_empty() {
+            return Err(MathError::Empty("rows").into());
+        }
+        // The means only fill gaps, and the variance only scales a tolerance.
+        if self.tolerance == 0.0 && sample.precision().is_none() {
+            return Ok(Lloyd { mean: Vec::new(), least_shift: 0.0, max_iterations, monitor });
+        }
+        let spread = Spread::of(&sample)?;
         let mean_variance = spread.variance().iter().sum::<f64>() / spread.mean().len() as f64;
         Ok(Lloyd {
             mean: spread.mean().to_vec(),
             least_shift: self.tolerance * mean_variance,
-            max_iterations: self.max_iterations,
+            max_iterations,
             monitor,
         })
     }

@@ -1,4 +1,4 @@
-use galsort_math::{Matrix, Panel, Rows, map_chunks};
+use galsort_math::{Matrix, Rows, label_rows, map_chunks};
 
 use crate::Error;
 
@@ -32,9 +32,7 @@ impl KMeansModel {
     /// Each row's nearest centre, from 0, judged on the features that the row has.
     pub fn predict(&self, rows: Rows<'_>) -> Result<Vec<u16>, Error> {
         galsort_math::Error::check_shape("features", self.centres.columns(), rows.features())?;
-        Ok(map_chunks(rows, |rows, labels| {
-            Panel::new(rows).relabel(rows, &self.centres, labels, |_, _, _| {})
-        }))
+        Ok(map_chunks(rows, |rows, labels| label_rows(rows, &self.centres, labels)))
     }
 }
 

@@ -1,8 +1,7 @@
 //! Choosing rows to be centres.
 
-use galsort_math::{
-    Matrix, Rows, Stream, brute_force_nearest, draw_in_proportion, squared_distance,
-};
+use galsort_math::{Matrix, Rows, Stream, brute_force_nearest, squared_distances};
+use rand::RngExt;
 use rayon::prelude::*;
 
 use crate::Error;
@@ -14,30 +13,50 @@ pub(crate) fn plus_plus(
     mean: &[f64],
     stream: &mut Stream,
 ) -> Result<Matrix, Error> {
-    const CHUNK_ROWS: usize = 16_384;
+    const RUN_ROWS: usize = 256;
+    let run = |index: usize| rows.slice(index * RUN_ROWS..(index + 1) * RUN_ROWS);
     let mut centres = Matrix::zeros(k, rows.features());
-    let mut nearest = vec![f64::INFINITY; rows.len()];
-    let mut totals = vec![0.0; rows.len()];
+    // Each row's weight times its squared distance, and before the first centre, its weight alone.
+    let mut masses: Vec<f64> = rows.iter().map(|row| row.weight).collect();
+    let mut totals: Vec<f64> = masses.chunks(RUN_ROWS).map(|masses| masses.iter().sum()).collect();
     for class in 0..k {
-        let mut total = 0.0;
-        for ((slot, &distance), row) in totals.iter_mut().zip(&nearest).zip(rows.iter()) {
-            total += if class == 0 { row.weight } else { row.weight * distance };
-            *slot = total;
-        }
-        let drawn = draw_in_proportion(&totals, stream);
+        let drawn = draw(&totals, &masses, RUN_ROWS, stream.random());
         let drawn = drawn.ok_or(Error::TooFewDistinctRows { classes: k, distinct: class })?;
         rows.row(drawn).copy_filled(mean, centres.row_mut(class));
-        if class + 1 < k {
-            let centre = centres.row(class);
-            nearest.par_chunks_mut(CHUNK_ROWS).enumerate().for_each(|(i, nearest)| {
-                let chunk = rows.slice(i * CHUNK_ROWS..(i + 1) * CHUNK_ROWS);
-                for (slot, row) in nearest.iter_mut().zip(chunk.iter()) {
-                    *slot = slot.min(squared_distance(row, centre));
-                }
-            });
+        if class + 1 == k {
+            break;
         }
+        let runs = masses.par_chunks_mut(RUN_ROWS).zip(&mut totals).enumerate();
+        runs.with_min_len(64).for_each(|(index, (masses, total))| {
+            let mut squares = [0.0; RUN_ROWS];
+            squared_distances(run(index), centres.row(class), &mut squares);
+            let mut sum = 0.0;
+            for ((mass, square), row) in masses.iter_mut().zip(squares).zip(run(index).iter()) {
+                let new = row.weight * square;
+                *mass = if class == 0 || new < *mass { new } else { *mass };
+                sum += *mass;
+            }
+            *total = sum;
+        });
     }
     Ok(centres)
+}
+
+/// The row at a `share` of the way through the masses, given the `totals` of their runs; `None` if
+/// there is no mass. One draw on the whole makes a weight of 2 act as two adjacent rows.
+fn draw(totals: &[f64], masses: &[f64], run_rows: usize, share: f64) -> Option<usize> {
+    let locate = |masses: &[f64], mut target: f64| {
+        let beyond = |&mass: &f64| {
+            let inside = target < mass;
+            target -= if inside { 0.0 } else { mass };
+            inside
+        };
+        // Rounding can carry the target past the end.
+        let found = masses.iter().position(beyond).or(masses.iter().rposition(|&mass| mass > 0.0));
+        found.map(|index| (index, target))
+    };
+    let (run, target) = locate(totals, share * totals.iter().sum::<f64>())?;
+    Some(run * run_rows + locate(masses.chunks(run_rows).nth(run)?, target)?.0)
 }
 
 /// Moves the centre of an empty class onto the row that is worst served, which lowers the inertia.

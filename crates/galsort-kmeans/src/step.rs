@@ -1,13 +1,10 @@
 //! One pass of Lloyd's iteration: assign each row, and add it to its class.
 
-use std::sync::Arc;
-
 use galsort_math::{
-    Accumulate, Matrix, Merge, Panel, PassVisitor, Row, Rows, add_to, squared_distance,
+    Accumulate, Labels, Matrix, Merge, Move, PassVisitor, Row, Rows, add_to, squared_distance,
 };
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-
-const UNASSIGNED: u16 = u16::MAX;
 
 /// Shows `visitor` the pass that this crate makes, besides those of `galsort-math`.
 pub fn visit_passes(visitor: &mut impl PassVisitor) {
@@ -59,18 +56,21 @@ impl Merge for Tally {
     }
 }
 
-/// What a chunk keeps between passes. Starts share the panel.
+/// What a chunk keeps between passes.
 #[derive(Clone, Default)]
 pub(crate) struct Memo {
-    panel: Option<Arc<Panel>>,
-    labels: Vec<u16>,
+    labels: Option<Labels>,
     tally: Option<Tally>,
 }
 
 impl Memo {
+    /// Memos whose clones, one set per start, share their copies of the rows.
     pub(crate) fn for_chunks(rows: Rows<'_>) -> Vec<Self> {
-        let with_panel = |rows| Self { panel: Some(Arc::new(Panel::new(rows))), ..Self::default() };
-        rows.chunks(Step::CHUNK_ROWS).map(with_panel).collect()
+        let chunks: Vec<Rows<'_>> = rows.chunks(Step::CHUNK_ROWS).collect();
+        chunks
+            .into_par_iter()
+            .map(|rows| Self { labels: Some(Labels::new(rows)), tally: None })
+            .collect()
     }
 }
 
@@ -80,18 +80,20 @@ impl Accumulate for Step {
     const CHUNK_ROWS: usize = 8192;
 
     fn accumulate(&self, rows: Rows<'_>, memo: &mut Memo) -> Tally {
-        let panel = memo.panel.get_or_insert_with(|| Arc::new(Panel::new(rows)));
-        memo.labels.resize(rows.len(), UNASSIGNED);
+        let labels = memo.labels.get_or_insert_with(|| Labels::new(rows));
+        let moves = labels.update(rows, &self.centres);
         if let Some(tally) = memo.tally.as_mut().filter(|_| !self.afresh) {
-            panel.relabel(rows, &self.centres, &mut memo.labels, |i, from, to| {
-                tally.add(from.into(), rows.row(i), -1);
-                tally.add(to.into(), rows.row(i), 1);
-            });
+            for (i, &Move { row, from, to }) in moves.iter().enumerate() {
+                if let Some(later) = moves.get(i + 12) {
+                    rows.prefetch(later.row as usize);
+                }
+                tally.add(from.into(), rows.row(row as usize), -1);
+                tally.add(to.into(), rows.row(row as usize), 1);
+            }
             return tally.clone();
         }
-        panel.relabel(rows, &self.centres, &mut memo.labels, |_, _, _| {});
         let (mut tally, mut inertia) = (Tally::new(self.centres.rows(), rows), 0.0);
-        for (row, &class) in rows.iter().zip(&memo.labels) {
+        for (row, &class) in rows.iter().zip(labels.as_slice()) {
             tally.add(class.into(), row, 1);
             if self.afresh {
                 inertia += row.weight * squared_distance(row, self.centres.row(class.into()));

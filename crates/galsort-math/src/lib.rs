@@ -43,7 +43,10 @@ pub use linalg::{
 pub use matrix::Matrix;
 pub use moments::{Moments, PowerSums, Spread, visit_passes};
 pub use monitor::{Monitor, OnlyCancel, Silent};
-pub use nearest::{CentreIndex, Nearest, Panel, brute_force_nearest, squared_distance};
+pub use nearest::{
+    CentreIndex, Labels, Move, Nearest, brute_force_nearest, label_rows, squared_distance,
+    squared_distances,
+};
 pub use random::{Stream, draw_in_proportion, shuffled, stream};
 pub use robust::{NMAD_FACTOR, median, nmad, order_by_median, quantile, weighted_median};
 pub use rows::{Dataset, LARGEST_VALUE, Row, Rows};

@@ -62,7 +62,7 @@ impl Pca {
     }
 
     /// The components of known moments.
-    pub fn from_moments(moments: Moments) -> Result<Self, Error> {
+    pub(crate) fn from_moments(moments: Moments) -> Result<Self, Error> {
         let Eigen { values, vectors } = symmetric_eigen(&moments.covariance)?;
         let variances = values.iter().map(|value| value.max(0.0)).collect();
         Ok(Self { mean: moments.mean, variances, axes: vectors })
@@ -100,12 +100,12 @@ pub fn independent_features(covariance: &Matrix) -> Vec<usize> {
 
 /// Extends orthonormal rows to a square orthogonal matrix that starts with them.
 pub fn complete_basis(axes: &Matrix) -> Matrix {
-    let size = axes.columns();
-    let mut basis: Vec<Vec<f64>> = axes.iter().map(<[f64]>::to_vec).collect();
-    while basis.len() < size {
-        basis.push(unit_orthogonal_to(&basis, vec![0.0; size]));
+    let (given, size) = (axes.rows(), axes.columns());
+    if given == 0 {
+        return Matrix::from_fn(size, size, |i, j| f64::from(i == j));
     }
-    Matrix::from_fn(size, size, |i, j| basis[i][j])
+    let basis = axes.view().transpose().qr().compute_Q();
+    Matrix::from_fn(size, size, |i, j| if i < given { axes[(i, j)] } else { basis[(j, i)] })
 }
 
 /// The unit vector along the part of `vector` that is orthogonal to an incomplete orthonormal

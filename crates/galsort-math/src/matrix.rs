@@ -44,7 +44,7 @@ impl Matrix {
     }
 
     /// Copies a faer matrix.
-    pub fn from_view(view: MatRef<'_, f64>) -> Self {
+    pub(crate) fn from_view(view: MatRef<'_, f64>) -> Self {
         Self::from_fn(view.nrows(), view.ncols(), |i, j| view[(i, j)])
     }
 

@@ -64,21 +64,30 @@ impl Accumulate for MeasureSpread {
     const CHUNK_ROWS: usize = 1024;
 
     fn accumulate(&self, rows: Rows<'_>, (): &mut ()) -> Spread {
-        let zeros = vec![0.0; rows.features()];
-        let mut spread = Spread { weight: zeros.clone(), mean: zeros.clone(), squares: zeros };
-        for j in 0..rows.features() {
-            let measured = rows.iter().filter(|row| row.weight > 0.0 && row.has(j));
-            let entries = measured.map(|row| (row.values[j], row.weight));
-            // Counting from a real entry keeps a constant feature exactly constant.
-            let Some((origin, _)) = entries.clone().next() else { continue };
-            let add = |(weight, sum), (x, w): (f64, f64)| (weight + w, sum + w * (x - origin));
-            let (weight, sum): (f64, f64) = entries.clone().fold((0.0, 0.0), add);
-            let mean = origin + sum / weight;
-            spread.squares[j] = entries.map(|(x, w)| w * (x - mean) * (x - mean)).sum();
-            (spread.weight[j], spread.mean[j]) = (weight, mean);
+        // Counting from a real entry keeps a constant feature exactly constant.
+        let first =
+            |j| rows.iter().find(|row| row.weight > 0.0 && row.has(j)).map(|row| row.values[j]);
+        let mut mean: Vec<f64> = (0..rows.features()).map(|j| first(j).unwrap_or(0.0)).collect();
+        let weight = sums_about(rows, &mean, |weight, _| weight);
+        let offsets = sums_about(rows, &mean, |weight, offset| weight * offset);
+        for j in (0..mean.len()).filter(|&j| weight[j] > 0.0) {
+            mean[j] += offsets[j] / weight[j];
         }
-        spread
+        let squares = sums_about(rows, &mean, |weight, offset| weight * offset * offset);
+        Spread { weight, mean, squares }
     }
+}
+
+/// For each feature, the sum of `term(weight, offset from the origin)`, where a gap has no weight.
+fn sums_about(rows: Rows<'_>, origin: &[f64], term: impl Fn(f64, f64) -> f64) -> Vec<f64> {
+    let (mut sums, complete) = (vec![0.0; origin.len()], vec![1.0; origin.len()]);
+    for row in rows.iter() {
+        let entries = row.values.iter().zip(origin).zip(row.precision.unwrap_or(&complete));
+        for (sum, ((value, origin), &precision)) in sums.iter_mut().zip(entries) {
+            *sum += term(if precision > 0.0 { row.weight } else { 0.0 }, value - origin);
+        }
+    }
+    sums
 }
 
 /// The weight, mean and covariance of some rows.

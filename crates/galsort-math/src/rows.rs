@@ -1,5 +1,7 @@
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::{Error, Matrix};
 
 /// The largest magnitude that [`Rows`] accepts: weighted sums of squares must not overflow.
@@ -144,6 +146,18 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// Starts to bring a row into the cache. It pays a dozen rows ahead of work on scattered ones.
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        const PER_LINE: usize = 8;
+        // The processor fetches the rest of a long row by itself.
+        let (start, last) =
+            (row.wrapping_mul(self.features), (self.features - 1).min(2 * PER_LINE));
+        for offset in [0, last / 2, last] {
+            crate::simd::prefetch(self.values.as_ptr().wrapping_add(start).wrapping_add(offset));
+        }
+    }
+
     /// The rows in order.
     #[inline]
     pub fn iter(self) -> impl ExactSizeIterator<Item = Row<'a>> + Clone {
@@ -255,7 +269,12 @@ impl Dataset {
 fn check_range(what: &'static str, numbers: &[f64], width: usize, least: f64) -> Result<(), Error> {
     let valid = |number: &f64| (*number >= least) & (*number <= LARGEST_VALUE);
     // Without an early exit the usual case, that all is well, vectorises.
-    if numbers.iter().fold(true, |all, number| all & valid(number)) {
+    let all_valid = |numbers: &[f64]| numbers.iter().fold(true, |all, number| all & valid(number));
+    const TASK: usize = 1 << 14;
+    // From outside the pool, waking it takes as long as a good many tasks.
+    let large = numbers.len() > if rayon::current_thread_index().is_some() { 2 } else { 32 } * TASK;
+    let passes = if large { numbers.par_chunks(TASK).all(all_valid) } else { all_valid(numbers) };
+    if passes {
         return Ok(());
     }
     let at = numbers.iter().take_while(|number| valid(number)).count();

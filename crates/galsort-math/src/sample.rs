@@ -40,6 +40,10 @@ impl RowSource for Sampled<'_> {
         self.sample.as_ref().map_or(self.rows, Dataset::rows)
     }
 
+    fn in_memory(&self) -> Option<Rows<'_>> {
+        Some(self.rows)
+    }
+
     fn statistics<M: Accumulate>(
         &self,
         model: &M,

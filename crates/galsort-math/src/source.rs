@@ -58,6 +58,11 @@ pub trait RowSource: Sync {
         memos: &mut Vec<M::Memo>,
     ) -> Result<M::Stats, Error>;
 
+    /// Every row, if they are all in memory.
+    fn in_memory(&self) -> Option<Rows<'_>> {
+        self.sample_is_whole().then(|| self.sample())
+    }
+
     /// Whether [`sample`](Self::sample) is every row.
     fn sample_is_whole(&self) -> bool {
         self.sample().len() == self.row_count()

@@ -1,13 +1,9 @@
 //! Seeded inputs for the kernels' tests.
 
-use proptest::test_runner::{Config, RngSeed};
+pub(crate) use galsort_testkit::seeded;
 use rand::RngExt;
 
 use crate::{BLOCK_ROWS, Block, Matrix, stream};
-
-pub(crate) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 pub(crate) fn random_matrix(rows: usize, columns: usize, seed: u64) -> Matrix {
     let mut stream = stream(seed, 0);

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use galsort_math::{CentreIndex, Error as MathError, Matrix, Monitor, RowSource};
 use serde::{Deserialize, Serialize};
 
+use crate::neighbourhood::Blur;
 use crate::pass::Pass;
 use crate::{Error, Grid, Quality, SomModel, Start, batch, online};
 
@@ -110,20 +111,20 @@ impl Som {
         let (mut curve, mut memos) = (Vec::new(), Vec::new());
         for epoch in 0..self.epochs {
             monitor.check()?;
-            let mut totals =
-                source.statistics(&Pass { grid: self.grid, index: index.clone() }, &mut memos)?;
-            if regroup {
-                memos.clear();
-            }
+            let pass = Pass { grid: self.grid, index: index.clone() };
+            let progress =
+                if self.epochs > 1 { epoch as f64 / (self.epochs - 1) as f64 } else { 1.0 };
+            let blur = || {
+                (self.rule == Rule::Batch).then(|| Blur::new(self.grid, self.sigma_at(progress)))
+            };
+            let (totals, blur) = rayon::join(|| source.statistics(&pass, &mut memos), blur);
+            let totals = totals?;
             curve.push(totals.quality());
-            let next = match self.rule {
-                Rule::Batch => {
-                    let progress =
-                        if self.epochs > 1 { epoch as f64 / (self.epochs - 1) as f64 } else { 1.0 };
-                    batch::update(self.grid, index.centres(), &mut totals, self.sigma_at(progress))
-                }
-                Rule::Online => {
-                    online::epoch(self, epoch, index.centres(), source.sample(), monitor)?
+            let next = match blur {
+                Some(blur) => batch::update(index.centres(), &totals, &blur),
+                None => {
+                    let rows = source.in_memory().ok_or(Error::OnlineNeedsMemory)?;
+                    online::epoch(self, epoch, index.centres(), rows, monitor)?
                 }
             };
             index = Arc::new(if regroup { CentreIndex::new(&next)? } else { index.moved(next)? });
@@ -164,7 +165,7 @@ impl Som {
         if source.sample().total_weight() == 0.0 {
             return Err(MathError::Empty("rows with weight").into());
         }
-        if self.rule == Rule::Online && !source.sample_is_whole() {
+        if self.rule == Rule::Online && source.in_memory().is_none() {
             return Err(Error::OnlineNeedsMemory);
         }
         Ok(())

@@ -41,7 +41,7 @@ impl SomModel {
         MathError::check_shape("features", self.codebook().columns(), source.sample().features())?;
         Ok(source
             .statistics(&Pass { grid: self.grid, index: self.index.clone() }, &mut Vec::new())?
-            .into_survey())
+            .survey())
     }
 
     /// Each cell's mean distance, in feature space, from its neighbours (Ultsch's U-matrix).

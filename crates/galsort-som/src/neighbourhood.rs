@@ -2,7 +2,7 @@
 //! factor on every grid, so nothing of size cells x cells is ever formed.
 
 use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatMut, Par};
+use faer::{Accum, Mat, MatMut, MatRef, Par};
 
 use crate::Grid;
 
@@ -74,27 +74,59 @@ impl Blur {
         }
     }
 
-    /// Blurs `value(cell)`, and returns one value per cell.
-    pub(crate) fn apply(&self, value: impl Fn(usize) -> f64) -> Vec<f64> {
-        let (width, step) = (self.grid.width(), self.grid.parities());
-        let plane = |from| {
-            Mat::from_fn(width, rows_of(&self.grid, from), |x, i| {
-                value((i * step + from) * width + x)
-            })
-        };
-        let planes: Vec<Mat<f64>> = (0..step).map(plane).collect();
-        let mut blurred = vec![0.0; self.grid.cells()];
-        for (to, factors) in self.factors.iter().enumerate().take(self.grid.height()) {
-            let (rows, cells) = (rows_of(&self.grid, to), &mut blurred[to * width..]);
-            let mut target =
-                MatMut::from_column_major_slice_with_stride_mut(cells, width, rows, step * width);
-            for (Factors { across, down }, plane) in factors.iter().zip(&planes) {
-                let mut along_rows = Mat::zeros(width, plane.ncols());
-                matmul(&mut along_rows, Accum::Replace, across, plane, 1.0, Par::Seq);
-                matmul(&mut target, Accum::Add, &along_rows, down, 1.0, Par::Seq);
+    /// Blurs one value per cell, in place. `scratch` may be kept from one call to the next.
+    pub(crate) fn apply(&self, values: &mut [f64], scratch: &mut Vec<f64>) {
+        let (width, height, step) = (self.grid.width(), self.grid.height(), self.grid.parities());
+        let parities = || (0..step.min(height)).map(|parity| (parity, rows_of(&self.grid, parity)));
+        scratch.resize(step * values.len(), 0.0);
+        let start = |to: usize, from: usize| (to * height + from * rows_of(&self.grid, 0)) * width;
+        for ((to, _), (from, rows)) in
+            parities().flat_map(|to| parities().map(move |from| (to, from)))
+        {
+            let source = MatRef::from_column_major_slice_with_stride(
+                &values[from * width..],
+                width,
+                rows,
+                step * width,
+            );
+            let along_rows = MatMut::from_column_major_slice_mut(
+                &mut scratch[start(to, from)..][..width * rows],
+                width,
+                rows,
+            );
+            matmul(
+                along_rows,
+                Accum::Replace,
+                &self.factors[to][from].across,
+                source,
+                1.0,
+                Par::Seq,
+            );
+        }
+        for (to, rows) in parities() {
+            let mut target = MatMut::from_column_major_slice_with_stride_mut(
+                &mut values[to * width..],
+                width,
+                rows,
+                step * width,
+            );
+            for (from, rows) in parities() {
+                let along_rows = MatRef::from_column_major_slice(
+                    &scratch[start(to, from)..][..width * rows],
+                    width,
+                    rows,
+                );
+                let accumulate = if from == 0 { Accum::Replace } else { Accum::Add };
+                matmul(
+                    &mut target,
+                    accumulate,
+                    along_rows,
+                    &self.factors[to][from].down,
+                    1.0,
+                    Par::Seq,
+                );
             }
         }
-        blurred
     }
 }
 

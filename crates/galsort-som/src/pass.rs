@@ -36,19 +36,26 @@ pub(crate) struct Pass {
     pub(crate) index: Arc<CentreIndex>,
 }
 
-/// Totals over rows. A chunk reaches few cells, so it lists only what its rows add; the lists are
-/// poured into one table as they are merged.
+/// Totals over rows. Each cell has several: the features' sums, their weights (or one for all), and
+/// the hits. A few rows reach few cells, so their terms stay in lists until a table would be smaller.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Totals {
     cells: usize,
-    /// The numbers per cell: the features' sums, their weights (or one for all), and the hits.
-    pub(crate) stride: usize,
-    listed_cells: Vec<u32>,
-    listed: Vec<f64>,
+    /// The number of totals per cell.
+    pub(crate) planes: usize,
+    lists: Vec<List>,
+    /// `planes` totals for each cell; empty while there are lists.
     table: Vec<f64>,
     weight: f64,
     distance: f64,
     folded: f64,
+}
+
+/// Each row's cell, and what it adds to each of the cell's totals.
+#[derive(Serialize, Deserialize)]
+struct List {
+    cells: Vec<u32>,
+    terms: Vec<f64>,
 }
 
 impl Totals {
@@ -59,33 +66,38 @@ impl Totals {
         }
     }
 
-    /// `stride` numbers for each cell.
-    pub(crate) fn table(&mut self) -> &[f64] {
-        let (cells, listed) =
-            (std::mem::take(&mut self.listed_cells), std::mem::take(&mut self.listed));
-        self.pour(&cells, &listed);
-        &self.table
-    }
-
-    pub(crate) fn into_survey(mut self) -> Survey {
-        let stride = self.stride;
-        let hits = self.table().chunks_exact(stride).map(|cell| cell[stride - 1] as u64).collect();
-        Survey { quality: self.quality(), hits }
-    }
-
-    fn pour(&mut self, cells: &[u32], listed: &[f64]) {
-        self.table.resize(self.cells * self.stride, 0.0);
-        for (&cell, terms) in cells.iter().zip(listed.chunks_exact(self.stride)) {
-            add_to(&mut self.table[cell as usize * self.stride..], terms);
+    /// One of the totals, for every cell.
+    pub(crate) fn plane(&self, plane: usize) -> Vec<f64> {
+        let mut sums: Vec<f64> =
+            self.table.chunks_exact(self.planes).map(|cell| cell[plane]).collect();
+        sums.resize(self.cells, 0.0);
+        for List { cells, terms } in &self.lists {
+            for (&cell, terms) in cells.iter().zip(terms.chunks_exact(self.planes)) {
+                sums[cell as usize] += terms[plane];
+            }
         }
+        sums
+    }
+
+    pub(crate) fn survey(&self) -> Survey {
+        let hits = self.plane(self.planes - 1).iter().map(|&hits| hits as u64).collect();
+        Survey { quality: self.quality(), hits }
     }
 }
 
 impl Merge for Totals {
     fn merge(&mut self, later: Self) {
-        self.table();
-        self.pour(&later.listed_cells, &later.listed);
-        add_to(&mut self.table, &later.table);
+        self.lists.extend(later.lists);
+        let listed: usize = self.lists.iter().map(|list| list.cells.len()).sum();
+        if listed > self.cells || !self.table.is_empty() || !later.table.is_empty() {
+            self.table.resize(self.cells * self.planes, 0.0);
+            for List { cells, terms } in self.lists.drain(..) {
+                for (cell, terms) in cells.into_iter().zip(terms.chunks_exact(self.planes)) {
+                    add_to(&mut self.table[cell as usize * self.planes..], terms);
+                }
+            }
+            add_to(&mut self.table, &later.table);
+        }
         self.weight += later.weight;
         self.distance += later.distance;
         self.folded += later.folded;
@@ -95,22 +107,24 @@ impl Merge for Totals {
 impl Accumulate for Pass {
     type Stats = Totals;
     /// Where the rows were last time.
-    type Memo = Vec<Nearest>;
+    type Memo = Vec<u32>;
     const CHUNK_ROWS: usize = 512;
 
-    fn accumulate(&self, rows: Rows<'_>, found: &mut Vec<Nearest>) -> Totals {
-        if found.is_empty() {
-            found.resize(rows.len(), Nearest::default());
-            self.index.search::<true>(rows, found);
+    fn accumulate(&self, rows: Rows<'_>, cells: &mut Vec<u32>) -> Totals {
+        let mut found = vec![Nearest::default(); rows.len()];
+        if cells.is_empty() {
+            self.index.search::<true>(rows, &mut found);
         } else {
-            self.index.search_again::<true>(rows, found);
+            found.iter_mut().zip(&*cells).for_each(|(found, &cell)| found.index = cell);
+            self.index.search_again::<true>(rows, &mut found);
         }
+        *cells = found.iter().map(|found| found.index).collect();
         let p = rows.features();
-        let stride = p + if rows.precision().is_some() { p } else { 1 } + 1;
-        let mut listed = vec![0.0; rows.len() * stride];
+        let planes = p + if rows.precision().is_some() { p } else { 1 } + 1;
+        let mut listed = vec![0.0; rows.len() * planes];
         let (mut distance, mut folded) = (0.0, 0.0);
-        for ((row, found), terms) in rows.iter().zip(&*found).zip(listed.chunks_exact_mut(stride)) {
-            terms[stride - 1] = 1.0;
+        for ((row, found), terms) in rows.iter().zip(&*found).zip(listed.chunks_exact_mut(planes)) {
+            terms[planes - 1] = 1.0;
             let (sums, weights) = terms.split_at_mut(p);
             row.add_to(row.weight, sums, weights);
             let (best, next) = (found.index as usize, found.runner_up as usize);
@@ -119,9 +133,8 @@ impl Accumulate for Pass {
         }
         Totals {
             cells: self.grid.cells(),
-            stride,
-            listed_cells: found.iter().map(|found| found.index).collect(),
-            listed,
+            planes,
+            lists: vec![List { cells: cells.clone(), terms: listed }],
             table: Vec::new(),
             weight: rows.total_weight(),
             distance,

@@ -13,7 +13,7 @@ struct Stripe([f64; STRIPE]);
 pub struct OnlineCodebook {
     centres: usize,
     features: usize,
-    /// Stripe by stripe: the centres' indices (infinite for padding), then each feature.
+    /// For each stripe of centres, one per feature.
     stripes: Vec<Stripe>,
     pull: Vec<f64>,
 }
@@ -25,7 +25,6 @@ impl OnlineCodebook {
         let mut stripes = Vec::new();
         for first in (0..count).step_by(STRIPE) {
             let lanes: [usize; STRIPE] = std::array::from_fn(|lane| first + lane);
-            stripes.push(Stripe(lanes.map(|c| if c < count { c as f64 } else { f64::INFINITY })));
             // Padding repeats the first centre, and loses every tie to it.
             let feature = |j| Stripe(lanes.map(|c| centres[(if c < count { c } else { 0 }, j)]));
             stripes.extend((0..features).map(feature));
@@ -50,7 +49,7 @@ impl OnlineCodebook {
     /// The centres, one per row.
     pub fn centres(&self) -> Matrix {
         Matrix::from_fn(self.centres, self.features, |c, j| {
-            self.stripes[c / STRIPE * (self.features + 1) + j + 1].0[c % STRIPE]
+            self.stripes[c / STRIPE * self.features + j].0[c % STRIPE]
         })
     }
 }
@@ -67,35 +66,57 @@ impl Kernel for Step<'_> {
 
     #[inline(always)]
     fn run<S: Isa>(self, simd: S) -> usize {
+        if self.next.precision.is_none() && self.rates.iter().all(|&rate| rate == 1.0) {
+            self.sweep::<S, false>(simd)
+        } else {
+            self.sweep::<S, true>(simd)
+        }
+    }
+}
+
+impl Step<'_> {
+    #[inline(always)]
+    fn sweep<S: Isa, const WEIGHTED: bool>(self, simd: S) -> usize {
         const WAYS: usize = 4;
         let OnlineCodebook { features, stripes, pull, .. } = self.codebook;
+        let (target, rates, next) =
+            (&self.target[..*features], self.rates, &self.next.values[..*features]);
         let (zero, far) = (Doubles::splat(simd, 0.0), Doubles::splat(simd, f64::INFINITY));
         let (mut best, mut winner) = (far, zero);
-        for (stripe, pull) in
-            stripes.chunks_exact_mut(*features + 1).zip(pull.as_chunks::<STRIPE>().0)
+        let mut centres = Doubles::load(simd, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0], 0);
+        for (stripe, pull) in stripes.chunks_exact_mut(*features).zip(pull.as_chunks::<STRIPE>().0)
         {
             for first in (0..STRIPE / S::F64_LANES).step_by(WAYS) {
-                let mut distance = [zero; WAYS];
-                for (j, values) in stripe[1..].iter_mut().enumerate() {
-                    let (target, rate) =
-                        (Doubles::splat(simd, self.target[j]), Doubles::splat(simd, self.rates[j]));
-                    let next = Doubles::splat(simd, self.next.values[j]);
-                    let precision = Doubles::splat(simd, self.next.precision_of(j));
-                    for (way, distance) in distance.iter_mut().enumerate() {
+                let (mut distance, mut pulls) = ([zero; WAYS], [zero; WAYS]);
+                for (way, pulls) in pulls.iter_mut().enumerate() {
+                    *pulls = Doubles::load(simd, pull, first + way);
+                }
+                for (j, ((values, &target), &next)) in
+                    stripe.iter_mut().zip(target).zip(next).enumerate()
+                {
+                    let (target, next) = (Doubles::splat(simd, target), Doubles::splat(simd, next));
+                    for way in 0..WAYS {
                         let old = Doubles::load(simd, &values.0, first + way);
-                        let new = (Doubles::load(simd, pull, first + way) * rate)
-                            .mul_add(target - old, old);
+                        let pull = if WEIGHTED {
+                            pulls[way] * Doubles::splat(simd, rates[j])
+                        } else {
+                            pulls[way]
+                        };
+                        let new = pull.mul_add(target - old, old);
                         new.store(&mut values.0, first + way);
-                        *distance = ((new - next) * precision).mul_add(new - next, *distance);
+                        let gap = new - next;
+                        let weighted = if WEIGHTED {
+                            gap * Doubles::splat(simd, self.next.precision_of(j))
+                        } else {
+                            gap
+                        };
+                        distance[way] = weighted.mul_add(gap, distance[way]);
                     }
                 }
-                for (way, &distance) in distance.iter().enumerate() {
-                    winner = distance.if_below(
-                        best,
-                        Doubles::load(simd, &stripe[0].0, first + way),
-                        winner,
-                    );
-                    best = distance.if_below(best, distance, best);
+                for distance in distance {
+                    winner = distance.if_below(best, centres, winner);
+                    best = best.min(distance);
+                    centres = centres + Doubles::splat(simd, S::F64_LANES as f64);
                 }
             }
         }
@@ -114,11 +135,11 @@ mod tests {
         #![proptest_config(seeded(32))]
 
         #[test]
-        fn a_step_equals_its_plain_formula(cells in 1..150usize, p in 1..7usize, seed: u64) {
+        fn a_step_equals_its_plain_formula(cells in 1..150usize, p in 1..7usize, weighted: bool, seed: u64) {
             let (centres, given) = (random_matrix(cells, p, seed), random_matrix(3, p, !seed));
-            let (target, rates) = (given.row(0), given.row(1));
+            let (target, rates) = (given.row(0), if weighted { given.row(1) } else { &[1.0; 7][..p] });
             let precision: Vec<f64> = rates.iter().map(|rate| rate.abs()).collect();
-            let next = Row { values: given.row(2), weight: 1.0, precision: Some(&precision) };
+            let next = Row { values: given.row(2), weight: 1.0, precision: weighted.then_some(&precision) };
             let pull = |c: usize| 1.0 / (c + 2) as f64;
             let moved = Matrix::from_fn(cells, p, |c, j| {
                 centres[(c, j)] + pull(c) * rates[j] * (target[j] - centres[(c, j)])

@@ -139,20 +139,26 @@ impl Evaluate<'_> {
 #[repr(C, align(64))]
 struct Lanes([f64; 8]);
 
+const MOST_LANES: usize = 8192;
+
 /// Running sums of each term over rows, once per class, with that class's weights.
 #[derive(Debug)]
 pub struct TermSums<'a> {
     terms: &'a Terms,
     classes: usize,
     /// Term by term, then class by class; a spare term makes the count even.
-    sums: Vec<Lanes>,
+    totals: Vec<f64>,
+    /// Stands in for `totals` if it fits the second cache, which saves adding up the lanes after every
+    /// block. Otherwise it is empty.
+    lanes: Vec<Lanes>,
 }
 
 impl<'a> TermSums<'a> {
     /// Sums that start at zero.
     pub fn new(terms: &'a Terms, classes: usize) -> Self {
-        let sums = vec![Lanes([0.0; 8]); terms.count().next_multiple_of(2) * classes];
-        Self { terms, classes, sums }
+        let count = terms.count().next_multiple_of(2) * classes;
+        let lanes = vec![Lanes([0.0; 8]); if count <= MOST_LANES { count } else { 0 }];
+        Self { terms, classes, totals: vec![0.0; count], lanes }
     }
 
     /// Adds a block of rows; `weights` has a column per class. Panics if a block has too few columns.
@@ -163,8 +169,9 @@ impl<'a> TermSums<'a> {
     /// The totals: one row per class, one column per term.
     pub fn finish(self) -> Matrix {
         Matrix::from_fn(self.classes, self.terms.count(), |k, t| {
-            let [a, b, c, d, e, f, g, h] = self.sums[t * self.classes + k].0;
-            ((a + e) + (c + g)) + ((b + f) + (d + h))
+            let sum = |&Lanes([a, b, c, d, e, f, g, h])| ((a + e) + (c + g)) + ((b + f) + (d + h));
+            let at = t * self.classes + k;
+            self.lanes.get(at).map_or(self.totals[at], sum)
         })
     }
 }
@@ -187,16 +194,21 @@ impl Kernel for AddTerms<'_, '_> {
 impl AddTerms<'_, '_> {
     #[inline(always)]
     fn run_of<S: Isa, const N: usize>(&mut self, simd: S, first: usize) -> usize {
-        let TermSums { terms, classes, sums: stored } = self.sums;
+        let TermSums { terms, classes, totals, lanes } = self.sums;
         let weights = &self.weights[first..first + N];
-        for (pair, stored) in terms.0.chunks(2).zip(stored.chunks_exact_mut(2 * *classes)) {
+        for (index, pair) in terms.0.chunks(2).enumerate() {
             let ([a, b], [c, d]) = (pair[0], pair[pair.len() - 1]);
             let factors = [[&self.input[a], &self.input[b]], [&self.input[c], &self.input[d]]];
-            let (one, other) = stored.split_at_mut(*classes);
-            let (one, other) = (&mut one[first..first + N], &mut other[first..first + N]);
+            let (start, length) = (2 * index * *classes + first, *classes + N);
+            let mut stored =
+                lanes.get_mut(start..start + length).map(|both| both.split_at_mut(*classes));
             let mut sums = [[Doubles::splat(simd, 0.0); 2]; N];
-            for k in 0..N {
-                sums[k] = [Doubles::load(simd, &one[k].0, 0), Doubles::load(simd, &other[k].0, 0)];
+            if let Some((one, other)) = &mut stored {
+                let (one, other) = (&one[..N], &other[..N]);
+                for k in 0..N {
+                    sums[k] =
+                        [Doubles::load(simd, &one[k].0, 0), Doubles::load(simd, &other[k].0, 0)];
+                }
             }
             for vector in 0..BLOCK_ROWS / S::F64_LANES {
                 let values = [term(simd, factors[0], vector), term(simd, factors[1], vector)];
@@ -206,9 +218,19 @@ impl AddTerms<'_, '_> {
                     sums[k][1] = weight.mul_add(values[1], sums[k][1]);
                 }
             }
-            for k in 0..N {
-                sums[k][0].store(&mut one[k].0, 0);
-                sums[k][1].store(&mut other[k].0, 0);
+            if let Some((one, other)) = stored {
+                let (one, other) = (&mut one[..N], &mut other[..N]);
+                for k in 0..N {
+                    sums[k][0].store(&mut one[k].0, 0);
+                    sums[k][1].store(&mut other[k].0, 0);
+                }
+            } else {
+                let (one, other) = totals[start..start + length].split_at_mut(*classes);
+                let (one, other) = (&mut one[..N], &mut other[..N]);
+                for k in 0..N {
+                    one[k] += sums[k][0].sum();
+                    other[k] += sums[k][1].sum();
+                }
             }
         }
         N
@@ -225,11 +247,11 @@ mod tests {
         #![proptest_config(seeded(24))]
 
         #[test]
-        fn kernels_equal_their_plain_formulas(p in 1..9usize, classes in 1..27usize, seed: u64) {
+        fn kernels_equal_their_plain_formulas(p in proptest::prop_oneof![7 => 1..9usize, 1 => 30..40usize], classes in 1..27usize, seed: u64) {
             let (terms, input) = (Terms::quadratic(p), random_block(p, seed));
             let weights = random_block(classes, !seed);
             let value = |t: usize, i: usize| terms.0[t].map(|j| input.columns[j].0[i]).iter().product::<f64>();
-            let coefficient = |k: usize, t: usize| weights.column(k)[t];
+            let coefficient = |k: usize, t: usize| weights.column(k)[t % BLOCK_ROWS];
             on_every_set(|| {
                 let mut output = Block::new(classes);
                 Polynomials::new(terms.clone(), classes, coefficient).evaluate(&input, &mut output);

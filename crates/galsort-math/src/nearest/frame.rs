@@ -8,8 +8,8 @@ use crate::{Error, Moments, Pca, Rows};
 /// units of their spread, and if possible along their principal axes, where boxes fit best.
 #[derive(Clone, Debug)]
 pub(super) struct Frame {
-    origin: Vec<f64>,
-    inverse_unit: f64,
+    pub(super) origin: Vec<f64>,
+    pub(super) inverse_unit: f64,
     /// For each tile of axes, each feature's loadings.
     loadings: Vec<Tiled>,
     pub(super) dimension: usize,
@@ -17,6 +17,19 @@ pub(super) struct Frame {
 
 impl Frame {
     pub(super) fn new(centres: Rows<'_>) -> Result<Self, Error> {
+        // Any axes serve if they span the features, and a few centres give ones that serve well.
+        let step = (centres.len() / (200 + 10 * centres.features())) | 1;
+        if step > 1 {
+            let frame =
+                Self::of(centres.select(&Vec::from_iter((0..centres.len()).step_by(step))).rows())?;
+            if frame.dimension == centres.features() && frame.dimension > 1 {
+                return Ok(frame);
+            }
+        }
+        Self::of(centres)
+    }
+
+    fn of(centres: Rows<'_>) -> Result<Self, Error> {
         // Along an axis with a smaller share of the variance all centres are alike in single
         // precision, so it adds the same to every distance.
         const NULL_SHARE: f64 = 1e-14;
@@ -111,20 +124,32 @@ impl Kernel for Place<'_> {
     #[inline(always)]
     fn run<S: Isa>(self, simd: S) -> Points {
         let Frame { origin, inverse_unit, loadings, dimension } = self.frame;
-        let mut tiles = Vec::with_capacity(self.rows.len() * dimension.div_ceil(TILE));
-        for i in 0..self.rows.len() {
-            let row = self.rows.row(i);
-            for first in 0..dimension.div_ceil(TILE) {
-                let loadings = &loadings[first * origin.len()..];
-                let mut point = Tile::splat(simd, 0.0);
-                for (j, ((value, origin), loading)) in
-                    row.values.iter().zip(origin).zip(loadings).enumerate()
-                {
-                    let offset = if row.has(j) { (value - origin) * inverse_unit } else { 0.0 };
-                    point =
-                        Tile::splat(simd, offset as f32).mul_add(Tile::load(simd, loading), point);
+        // Several rows at a time, since each one's sum is a chain of dependent steps.
+        const WAYS: usize = 4;
+        let (p, width) = (origin.len(), dimension.div_ceil(TILE));
+        let mut tiles = vec![Tiled::splat(0.0); self.rows.len().next_multiple_of(WAYS) * width];
+        let mut offsets = vec![0.0f32; WAYS * p];
+        for (rows, tiles) in self.rows.chunks(WAYS).zip(tiles.chunks_exact_mut(WAYS * width)) {
+            for (row, offsets) in rows.iter().zip(offsets.chunks_exact_mut(p)) {
+                for ((offset, value), origin) in offsets.iter_mut().zip(row.values).zip(origin) {
+                    *offset = ((value - origin) * inverse_unit) as f32;
                 }
-                tiles.push(point.store());
+                for (offset, &precision) in offsets.iter_mut().zip(row.precision.unwrap_or(&[])) {
+                    *offset = if precision > 0.0 { *offset } else { 0.0 };
+                }
+            }
+            let offsets: [&[f32]; WAYS] = std::array::from_fn(|way| &offsets[way * p..][..p]);
+            for (part, loadings) in loadings.chunks_exact(p).enumerate() {
+                let mut points = [Tile::splat(simd, 0.0); WAYS];
+                for (j, loading) in loadings.iter().enumerate() {
+                    for (point, offsets) in points.iter_mut().zip(offsets) {
+                        *point = Tile::splat(simd, offsets[j])
+                            .mul_add(Tile::load(simd, loading), *point);
+                    }
+                }
+                for (way, point) in points.into_iter().enumerate() {
+                    tiles[way * width + part] = point.store();
+                }
             }
         }
         Points { tiles, dimension: *dimension }

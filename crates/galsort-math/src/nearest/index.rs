@@ -2,25 +2,39 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Nearest;
 use super::frame::Frame;
 use super::order::Order;
+use super::panel::Panel;
+use super::ranking::{BATCH_ROWS, BATCH_TILES, Ranks, Scores};
 use super::search::Search;
 use super::tree::Tree;
-use crate::simd::Kernel;
+use super::visits::Visit;
+use super::{Nearest, squared_distance};
+use crate::simd::{Kernel, TILE};
 use crate::{Error, Matrix, Rows, map_chunks};
+
+/// How far from the least distance the tree's winner may be, in units of the centres' spread.
+const ACCURACY: f64 = 1e-5;
+
+/// The rows of each search that show how well the tree prunes.
+const TRIAL_ROWS: usize = 8;
 
 /// An exact nearest-centre search that skips most centres.
 ///
 /// Centres are stored in tiles of 16, each inside a box, and 16 boxes inside a larger one. A box
 /// that is farther away than the best centre so far is never opened. The search is in single
 /// precision: the winner's distance is within 1e-5 of the true least, in units of the centres' spread.
+///
+/// Where boxes prune too little, as among many features of noise, rows are compared with every centre
+/// instead. Near ties still go to the boxes, so a row's answer does not depend on the rows around it.
 #[derive(Debug)]
 pub struct CentreIndex {
     centres: Matrix,
     rotated: Tree,
     /// The tree for rows with precisions, built when the first of them comes.
     unrotated: OnceLock<Tree>,
+    /// All centres, for rows without and with precisions, laid out when first needed.
+    scores: [OnceLock<Scores>; 2],
 }
 
 impl CentreIndex {
@@ -50,6 +64,7 @@ impl CentreIndex {
             rotated: Tree::new(frame, &centres, order, true),
             centres,
             unrotated: OnceLock::new(),
+            scores: Default::default(),
         })
     }
 
@@ -81,12 +96,78 @@ impl CentreIndex {
             None => &self.rotated,
             Some(_) => self.unrotated.get_or_init(|| self.build_unrotated()),
         };
-        // Short runs keep the rows' coordinates in the first cache.
-        for (rows, found) in rows.chunks(128).zip(found.chunks_mut(128)) {
-            let points = tree.frame.place(rows);
-            Search::<TWO> { tree, centres: &self.centres, rows, points: &points, found, again }
-                .dispatch();
+        let (tried, found) = found.split_at_mut(TRIAL_ROWS.min(found.len()));
+        let work = self.descend::<TWO>(tree, rows.slice(0..TRIAL_ROWS), tried, again);
+        let rows = rows.slice(TRIAL_ROWS..rows.len());
+        if self.prunes_enough::<TWO>(tree, rows, work / TRIAL_ROWS) {
+            self.descend::<TWO>(tree, rows, found, again);
+        } else {
+            self.compare_with_all::<TWO>(tree, rows, found);
         }
+    }
+
+    /// Weighs the two ways by their measured cycles per row, given the tree's work in leaves.
+    fn prunes_enough<const TWO: bool>(&self, tree: &Tree, rows: Rows<'_>, leaves: usize) -> bool {
+        let (p, axes) = (rows.features(), tree.frame.dimension);
+        let by_tree = 100 + p * axes.div_ceil(TILE) + leaves * (3 * axes / 2 + 10);
+        let terms = if rows.precision().is_some() { 2 * p } else { p };
+        let by_all =
+            2 * terms + self.centres.rows().div_ceil(TILE) * (terms + if TWO { 6 } else { 3 });
+        rows.is_empty() || by_tree < by_all
+    }
+
+    /// Searches the tree, and returns the work that it took.
+    fn descend<const TWO: bool>(
+        &self,
+        tree: &Tree,
+        rows: Rows<'_>,
+        found: &mut [Nearest],
+        again: bool,
+    ) -> usize {
+        let search = |(rows, found)| {
+            let points = &tree.frame.place(rows);
+            Search::<TWO> { tree, centres: &self.centres, rows, points, found, again }.dispatch()
+        };
+        // Short runs bound the list of leaves to open, even if that is all of them.
+        let run = (Self::MOST_CENTRES / self.centres.rows()).min(Visit::MOST_ROWS);
+        rows.chunks(run).zip(found.chunks_mut(run)).map(search).sum()
+    }
+
+    fn compare_with_all<const TWO: bool>(
+        &self,
+        tree: &Tree,
+        rows: Rows<'_>,
+        found: &mut [Nearest],
+    ) {
+        let mut panel = Panel::empty(tree.frame.origin.clone(), rows.precision().is_some());
+        let scores = self.scores[usize::from(panel.weighted)]
+            .get_or_init(|| Scores::new(&self.centres, &panel));
+        let clear = (2.0 * ACCURACY / tree.frame.inverse_unit) as f32;
+        let (mut ranks, mut doubtful) = ([Ranks::UNKNOWN; BATCH_TILES], Vec::new());
+        for (batch, (rows, found)) in
+            rows.chunks(BATCH_ROWS).zip(found.chunks_mut(BATCH_ROWS)).enumerate()
+        {
+            panel.load(rows);
+            scores.rank::<TWO>(&panel, 0, &mut ranks);
+            for (i, (row, found)) in rows.iter().zip(found).enumerate() {
+                let (Ranks { winner, runner_up, lead }, lane) = (&ranks[i / TILE], i % TILE);
+                (found.index, found.runner_up) = (winner.0[lane] as u32, runner_up.0[lane] as u32);
+                if lead.0[lane] > clear {
+                    found.distance =
+                        squared_distance(row, self.centres.row(found.index as usize)).sqrt();
+                } else {
+                    doubtful.push(batch * BATCH_ROWS + i);
+                }
+            }
+        }
+        let mut settled: Vec<Nearest> = doubtful.iter().map(|&i| found[i]).collect();
+        self.descend::<TWO>(tree, rows.select(&doubtful).rows(), &mut settled, true);
+        doubtful.into_iter().zip(settled).for_each(|(i, settled)| found[i] = settled);
+    }
+
+    #[cfg(test)]
+    pub(super) fn has_compared_with_all(&self) -> bool {
+        self.scores.iter().any(|scores| scores.get().is_some())
     }
 
     fn build_unrotated(&self) -> Tree {

@@ -58,7 +58,7 @@ proptest::proptest! {
     }
 
     #[test]
-    fn a_panel_gives_exactly_the_brute_force_labels(
+    fn labels_are_exactly_those_of_brute_force(
         count in 1..300usize, k in 1..20usize, p in 1..12usize, power in -40..40i32, weighted: bool, seed: u64,
     ) {
         let (mixing, unit) = (random_matrix(p, p, seed), 10f64.powi(power));
@@ -76,10 +76,76 @@ proptest::proptest! {
         }
         let exact: Vec<u16> = rows.iter().map(|row| brute_force_nearest(row, &centres).index as u16).collect();
         on_every_set(|| {
-            let (mut labels, mut moves) = (vec![0; count], 0);
-            Panel::new(rows).relabel(rows, &centres, &mut labels, |_, _, _| moves += 1);
+            let mut labels = vec![0; count];
+            label_rows(rows, &centres, &mut labels);
             assert_eq!(labels, exact);
-            assert_eq!(moves, exact.iter().filter(|&&label| label != 0).count());
         });
+    }
+
+    #[test]
+    fn labels_follow_moving_centres(
+        count in 1..1500usize, k in 1..15usize, p in 1..24usize, power in -20..20i32, weighted: bool, seed: u64,
+    ) {
+        let (mixing, unit) = (random_matrix(p, p, seed), 10f64.powi(power));
+        let (points, precision) = (cloud(count, p, &mixing, unit, seed ^ 2), precision_with_gaps(count, p, seed ^ 3));
+        let mut rows = Rows::new(points.values(), p).unwrap();
+        if weighted {
+            rows = rows.with_precision(&precision).unwrap();
+        }
+        on_every_set(|| {
+            let (mut centres, drift) = (cloud(k, p, &mixing, unit, seed ^ 1), random_matrix(k, p, seed ^ 4));
+            let (mut labels, mut replayed) = (Labels::new(rows), vec![0; count]);
+            // Steps that are each too short to expire many labels add up to ones that do.
+            for step in [0.0, 0.004, 0.004, 0.0, 0.004, 0.004, 0.01, 0.01, 1.0, 0.002, 1e-9] {
+                centres.add_scaled(step * unit, &drift);
+                for Move { row, from, to } in labels.update(rows, &centres) {
+                    assert_eq!(std::mem::replace(&mut replayed[row as usize], to), from);
+                }
+                let exact: Vec<u16> = rows.iter().map(|row| brute_force_nearest(row, &centres).index as u16).collect();
+                assert_eq!((labels.as_slice(), &replayed), (&exact[..], &exact));
+            }
+        });
+    }
+
+    #[test]
+    fn a_rows_answer_does_not_depend_on_the_way_it_was_found(
+        count in 40..200usize, p in 20..70usize, weighted: bool, seed: u64,
+    ) {
+        let (centres, mut points) = (random_matrix(count, p, seed), random_matrix(300, p, !seed));
+        for i in (10..300).step_by(3) {
+            let share = 0.5 + 1e-9 * (i as f64 - 150.0);
+            (0..p).for_each(|j| points[(i, j)] = share * centres[(0, j)] + (1.0 - share) * centres[(i % count, j)]);
+        }
+        let precision = precision_with_gaps(300, p, seed ^ 3);
+        let mut rows = Rows::new(points.values(), p).unwrap();
+        if weighted {
+            rows = rows.with_precision(&precision).unwrap();
+        }
+        on_every_set(|| {
+            let index = CentreIndex::new(&centres).unwrap();
+            let (mut alone, mut together) = ([[Nearest::default(); 300]; 2], [[Nearest::default(); 300]; 2]);
+            for i in 0..300 {
+                index.search::<false>(rows.slice(i..i + 1), &mut alone[0][i..=i]);
+                index.search::<true>(rows.slice(i..i + 1), &mut alone[1][i..=i]);
+            }
+            assert!(!index.has_compared_with_all());
+            index.search::<false>(rows, &mut together[0]);
+            index.search::<true>(rows, &mut together[1]);
+            assert!(index.has_compared_with_all());
+            assert_eq!(alone, together);
+        });
+    }
+}
+
+#[test]
+fn a_long_distance_equals_its_plain_sum() {
+    for p in 1..50 {
+        let given = random_matrix(3, p, 0);
+        for precision in [None, Some(given.row(2))] {
+            let row = Row { values: given.row(0), weight: 1.0, precision };
+            let plain: f64 =
+                (0..p).map(|j| (given[(0, j)] - given[(1, j)]).powi(2) * row.precision_of(j)).sum();
+            assert!((squared_distance(row, given.row(1)) - plain).abs() < 1e-13);
+        }
     }
 }

@@ -98,6 +98,17 @@ impl Isa for pulp::x86::V4 {
     }
 }
 
+/// Asks for the cache line at an address, which need not be valid, without waiting for it.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 /// A computation that can run on any instruction set. `run` and all that it calls on vectors must
 /// be `#[inline(always)]`, and not in closures: only inlined code is compiled for the chosen set.
 pub(crate) trait Kernel: Sized {

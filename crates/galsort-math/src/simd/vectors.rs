@@ -59,7 +59,7 @@ macro_rules! tile_operators {
     )*};
 }
 
-tile_operators!(Tile: Add add = add_f32s, Sub sub = sub_f32s, Mul mul = mul_f32s);
+tile_operators!(Tile: Add add = add_f32s, Sub sub = sub_f32s, Mul mul = mul_f32s, Div div = div_f32s);
 
 impl<S: Isa> Tile<S> {
     tile_methods!(
@@ -93,6 +93,11 @@ impl<S: Isa> Tile<S> {
             return self * factor + term;
         }
         Self(self.0, parts!(i => self.0.mul_add_f32s(self.1[i], factor.1[i], term.1[i])))
+    }
+
+    #[inline(always)]
+    pub(crate) fn sqrt(self) -> Self {
+        Self(self.0, parts!(i => self.0.sqrt_f32s(self.1[i])))
     }
 
     /// The smallest lane.
@@ -171,6 +176,11 @@ impl<S: Isa> Doubles<S> {
     #[inline(always)]
     pub(crate) fn max(self, other: Self) -> Self {
         Self(self.0, self.0.max_f64s(self.1, other.1))
+    }
+
+    #[inline(always)]
+    pub(crate) fn min(self, other: Self) -> Self {
+        Self(self.0, self.0.min_f64s(self.1, other.1))
     }
 
     /// `yes` in the lanes where `self < other`, and `no` in the rest.

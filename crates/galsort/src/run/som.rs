@@ -1,6 +1,6 @@
 //! The map step of a run.
 
-use galsort_som::{Rule, SomFit};
+use galsort_som::SomFit;
 
 use super::context::Context;
 use crate::summary::SomSummary;
@@ -10,10 +10,7 @@ pub(super) fn run(step: &SomStep, context: &mut Context<'_>) -> Result<Model> {
     let (som, training, observer) =
         (step.settings(context.recipe.seed)?, context.training, context.observer);
     observer.begin("self-organising map", som.epochs as u64);
-    let fit = match training.rows.in_memory() {
-        Some(rows) if som.rule == Rule::Online => som.fit(&rows, observer)?,
-        _ => som.fit(&training.rows, observer)?,
-    };
+    let fit = som.fit(&training.rows, observer)?;
     let (quality, SomFit { model, curve, hits }) = (fit.quality(), fit);
     context.summary.som = Some(SomSummary {
         width: som.grid.width(),

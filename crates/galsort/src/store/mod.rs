@@ -35,14 +35,6 @@ pub(crate) struct Room<'a> {
 }
 
 impl Store {
-    /// Every row, if they are in memory.
-    pub(crate) fn in_memory(&self) -> Option<Rows<'_>> {
-        match &self.place {
-            Place::Memory(dataset) => Some(dataset.rows()),
-            Place::File(_) => None,
-        }
-    }
-
     /// Which rows are in the sample, ascending.
     pub(crate) fn sample_positions(&self) -> Vec<usize> {
         self.sample
@@ -125,6 +117,13 @@ impl RowSource for Store {
         match (&self.sample, &self.place) {
             (Some((_, rows)), _) | (None, Place::Memory(rows)) => rows.rows(),
             (None, Place::File(_)) => unreachable!("only more rows than a sample go to a file"),
+        }
+    }
+
+    fn in_memory(&self) -> Option<Rows<'_>> {
+        match &self.place {
+            Place::Memory(dataset) => Some(dataset.rows()),
+            Place::File(_) => None,
         }
     }
 
