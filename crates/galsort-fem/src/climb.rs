@@ -44,6 +44,9 @@ pub struct FemRecord {
     pub guarded_from: Option<usize>,
     /// Whether a variance rests on the floor.
     pub floored: bool,
+    /// Whether that is the numerical floor, and not one that the settings gave.
+    #[serde(skip)]
+    pub shrunk: bool,
     /// L after each cycle.
     pub trace: Vec<f64>,
 }
@@ -63,6 +66,14 @@ impl FemRecord {
     /// BIC less the entropy.
     pub fn icl(&self) -> f64 {
         self.bic() - self.entropy
+    }
+}
+
+impl FemRecord {
+    /// What ranks fits before any criterion; greater is better. One that leaves a class without
+    /// members, shrinks one to nothing in some direction or fails to converge has no meaningful likelihood.
+    pub fn soundness(&self) -> impl Ord + use<> {
+        (!self.sizes.contains(&0), !self.shrunk, self.converged)
     }
 }
 
@@ -140,6 +151,7 @@ impl Climb<'_> {
             converged: calm >= 2,
             guarded_from,
             floored: current.floored,
+            shrunk: current.floored && self.problem.floor_is_numerical,
             trace,
         };
         Ok((current.model, record))

@@ -116,8 +116,7 @@ impl FisherEm {
     /// Runs one start from each partition of the source's sample (a label from 0 per row), and if
     /// there are more rows, carries on from the best with all of them. The monitor advances once per start.
     ///
-    /// The likeliest start wins, but one that leaves a class without members, shrinks one to a point
-    /// or fails to converge only wins if all do.
+    /// The likeliest of the [soundest](FemRecord::soundness) starts wins.
     pub fn fit_from(
         &self,
         source: &impl RowSource,
@@ -162,15 +161,10 @@ impl FisherEm {
                 Err(error) => return Err(error),
             }
         }
-        let rank = |record: &FemRecord| {
-            let shrunk = record.floored && problem.floor > self.floor.powi(2);
-            (!record.sizes.contains(&0), !shrunk, record.converged, record.log_likelihood)
-        };
         // Starts that reach the same optimum differ by rounding, which must not pick among them.
         let best = fitted.into_iter().reduce(|best, next| {
-            let mut bar = rank(&best.1);
-            bar.3 += 1e-9 * best.1.weight;
-            if rank(&next.1) > bar { next } else { best }
+            let bar = (best.1.soundness(), best.1.log_likelihood + 1e-9 * best.1.weight);
+            if (next.1.soundness(), next.1.log_likelihood) > bar { next } else { best }
         });
         let (mut model, mut record) = best.ok_or(failure)?;
         if !source.sample_is_whole() {
@@ -220,6 +214,7 @@ impl FisherEm {
             dimension: (self.k - 1).min(kept.len() - 1).min(self.dimension.unwrap_or(usize::MAX)),
             kept,
             floor: least.max(self.floor.powi(2)),
+            floor_is_numerical: least > self.floor.powi(2),
             least_weight: 1e-3 * weight / source.row_count() as f64,
         };
         Ok((problem, origin))

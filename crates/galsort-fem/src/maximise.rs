@@ -18,6 +18,8 @@ pub(crate) struct Problem {
     pub(crate) dimension: usize,
     /// No variance may be smaller.
     pub(crate) floor: f64,
+    /// Whether that is the limit of double precision, and not a setting.
+    pub(crate) floor_is_numerical: bool,
     /// A class with less weight has collapsed.
     pub(crate) least_weight: f64,
 }

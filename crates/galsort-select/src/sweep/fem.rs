@@ -108,10 +108,8 @@ impl FemSweep {
         Ok(Self { trials, null_model: NullModel::fit(source, settings.floor)? })
     }
 
-    /// The index of the best trial, among those with `k` classes if that is given.
-    ///
-    /// A fit that leaves a class without members, shrinks one to nothing in some direction or fails
-    /// to converge has no meaningful criterion, and is chosen only if all do.
+    /// The index of the best of the [soundest](FemRecord::soundness) trials, among those with `k`
+    /// classes if that is given.
     pub fn best(&self, criterion: Criterion, k: Option<usize>) -> Result<usize, Error> {
         let eligible = self
             .trials
@@ -119,10 +117,7 @@ impl FemSweep {
             .enumerate()
             .filter(|(_, trial)| k.is_none_or(|k| trial.settings.k == k));
         let rank = |(_, trial): &(usize, &FemTrial)| {
-            trial.fit.as_ref().ok().map(|FemFit { record, .. }| {
-                let shrunk = record.floored && trial.settings.floor == 0.0;
-                (!record.sizes.contains(&0), !shrunk, record.converged, criterion.of(record))
-            })
+            trial.fit.as_ref().ok().map(|fit| (fit.record.soundness(), criterion.of(&fit.record)))
         };
         let (index, best) =
             best_by(eligible, rank).ok_or(Error::NotSwept(k.unwrap_or_default()))?;

@@ -125,6 +125,7 @@ impl From<&FemTrial> for FemSummary {
             converged: false,
             guarded_from: None,
             floored: false,
+            shrunk: false,
             trace: Vec::new(),
         };
         let record = fit.as_ref().map_or(blank, |fit| fit.record.clone());
