@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import sys
 import time
 import warnings
@@ -53,9 +52,13 @@ def race(units: int, work: Callable[[], T], quality: Callable[[T], str]) -> None
         start = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    known = peak if sys.platform == "linux" else None
-    print(json.dumps({"seconds": min(times) / units, "quality": quality(result), "peak_mb": known}))
+    print(json.dumps({"seconds": min(times) / units, "peak_mb": peak_mb(), "quality": quality(result)}))
+
+
+def peak_mb() -> float | None:
+    """Known on Linux only. getrusage would count the process that started this one."""
+    status = Path("/proc/self/status")
+    return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024 if status.exists() else None
 
 
 def main(runners: Mapping[str, Callable[[Path], None]]) -> None:

@@ -1,9 +1,8 @@
 //! The three fits, on arrays or on a Dask collection.
 
-use galsort::fem::{FemFit, FisherEm, Variant};
+use galsort::fem::{FemFit, FisherEm};
 use galsort::kmeans::{KMeansFit, KMeansModel};
 use galsort::math::{Accumulate, Error as MathError, RowSource, Rows, Sampled, order_by_median};
-use galsort::som::Rule;
 use galsort::{FemStep, KMeansStep, Method, SomStep};
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -20,7 +19,8 @@ type Fitted<'py> = (Model, String, Option<Array1<'py, i64>>);
 
 /// The rows of a fit.
 enum Source<'a> {
-    Here(Sampled<'a>, Rows<'a>),
+    /// With a sample, unless the fit is given its start and needs none.
+    Here(Option<Sampled<'a>>, Rows<'a>),
     /// A sample, and the way to all rows.
     Away(Rows<'a>, &'a Remote),
 }
@@ -35,8 +35,15 @@ impl RowSource for Source<'_> {
 
     fn sample(&self) -> Rows<'_> {
         match self {
-            Self::Here(sampled, _) => sampled.sample(),
+            Self::Here(sampled, rows) => sampled.as_ref().map_or(*rows, Sampled::sample),
             Self::Away(sample, _) => *sample,
+        }
+    }
+
+    fn in_memory(&self) -> Option<Rows<'_>> {
+        match self {
+            Self::Here(_, rows) => Some(*rows),
+            Self::Away(..) => None,
         }
     }
 
@@ -56,7 +63,7 @@ fn fit<'py>(
     py: Python<'py>,
     arrays: &Arrays<'py>,
     remote: Option<&Remote>,
-    seed: u64,
+    sample_seed: Option<u64>,
     job: impl FnOnce(&Source<'_>, &Watch) -> Result<(Method, Value)> + Send,
 ) -> Result<Fitted<'py>> {
     let given = arrays.slices()?;
@@ -64,7 +71,7 @@ fn fit<'py>(
         work_on(py, if remote.is_some() { Pool::Waiting } else { Pool::Shared }, |watch| {
             let rows = given.rows()?;
             let source = remote.map_or_else(
-                || Source::Here(Sampled::new(rows, seed), rows),
+                || Source::Here(sample_seed.map(|seed| Sampled::new(rows, seed)), rows),
                 |remote| Source::Away(rows, remote),
             );
             let (method, record) = job(&source, watch)?;
@@ -120,7 +127,7 @@ pub(crate) fn fit_kmeans<'py>(
     let step: KMeansStep = settings(step)?;
     let (kmeans, start) =
         (step.settings(step.k.list()[0], seed), start.as_ref().map(matrix).transpose()?);
-    fit(py, &arrays, remote.as_deref(), seed, |source, watch| {
+    fit(py, &arrays, remote.as_deref(), start.is_none().then_some(seed), |source, watch| {
         let fit = match start {
             Some(centres) => kmeans.fit_from(source, &KMeansModel::new(centres)?, watch)?,
             None => numbered_kmeans(kmeans.fit(source, watch)?, source.sample())?,
@@ -140,17 +147,12 @@ pub(crate) fn fit_som<'py>(
 ) -> Result<Fitted<'py>> {
     let (som, start) =
         (settings::<SomStep>(step)?.settings(seed)?, start.as_ref().map(matrix).transpose()?);
-    fit(py, &arrays, remote.as_deref(), seed, |source, watch| {
-        let fit = match (source, start) {
-            (Source::Here(_, rows), None) if som.rule == Rule::Online => som.fit(rows, watch)?,
-            (Source::Here(_, rows), Some(codebook)) => som.fit_from(rows, &codebook, watch)?,
-            (_, None) => som.fit(source, watch)?,
-            (_, Some(codebook)) => som.fit_from(source, &codebook, watch)?,
+    fit(py, &arrays, remote.as_deref(), start.is_none().then_some(seed), |source, watch| {
+        let fit = match start {
+            Some(codebook) => som.fit_from(source, &codebook, watch)?,
+            None => som.fit(source, watch)?,
         };
-        Ok((
-            Method::Som { map: fit.model, hits: fit.hits.clone() },
-            json!({ "curve": fit.curve, "hits": fit.hits }),
-        ))
+        Ok((Method::Som { map: fit.model, hits: fit.hits }, json!({ "curve": fit.curve })))
     })
 }
 
@@ -171,22 +173,17 @@ pub(crate) fn fit_fem<'py>(
     start: Option<FemStart<'py>>,
 ) -> Result<Fitted<'py>> {
     let step: FemStep = settings(step)?;
-    let fem: FisherEm = step.settings(
-        step.k.list()[0],
-        step.model.list().first().copied().unwrap_or(Variant::DBK),
-        seed,
-    );
+    let fem: FisherEm = step.settings(step.k.list()[0], step.model.list()[0], seed);
     let (mixture, partition) = match &start {
         Some(FemStart::Model(model)) => (Some(model.mixture()?), None),
         Some(FemStart::Labels(labels)) => (None, Some([labels.as_array().to_vec()])),
         None => (None, None),
     };
-    fit(py, &arrays, remote.as_deref(), seed, |source, watch| {
-        let fit = match (source, mixture, partition) {
-            (_, Some(mixture), _) => fem.resume(source, mixture, watch)?,
-            (Source::Here(_, rows), _, Some(partition)) => fem.fit_from(rows, &partition, watch)?,
-            (_, _, Some(partition)) => fem.fit_from(source, &partition, watch)?,
-            (_, None, None) => numbered_fem(fem.fit(source, watch)?, source.sample())?,
+    fit(py, &arrays, remote.as_deref(), start.is_none().then_some(seed), |source, watch| {
+        let fit = match (mixture, partition) {
+            (Some(mixture), _) => fem.resume(source, mixture, watch)?,
+            (_, Some(partition)) => fem.fit_from(source, &partition, watch)?,
+            (None, None) => numbered_fem(fem.fit(source, watch)?, source.sample())?,
         };
         Ok(fem_result(fit, &step))
     })

@@ -9,6 +9,7 @@ use galsort::{Method, fem::FemModel};
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
+use rayon::prelude::*;
 
 use crate::convert::{Array1, Array2, Arrays, Slices, array2, matrix, settings};
 use crate::error::{Failure, Result};
@@ -20,9 +21,10 @@ pub(crate) struct Model(pub(crate) galsort::Model);
 
 #[pymethods]
 impl Model {
+    // Even making a map is parallel work, and only the shared pool survives a fork.
     #[new]
-    fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Ok(Self(galsort::Model::from_bytes(bytes, "the pickle".as_ref())?))
+    fn from_bytes(py: Python<'_>, bytes: &[u8]) -> Result<Self> {
+        work(py, |_| Ok(Self(galsort::Model::from_bytes(bytes, "the pickle".as_ref())?)))
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> Result<(Bound<'py, PyBytes>,)> {
@@ -30,15 +32,19 @@ impl Model {
     }
 
     #[staticmethod]
-    fn open(path: PathBuf) -> Result<Self> {
-        Ok(Self(galsort::Model::open(&path)?))
+    fn open(py: Python<'_>, path: PathBuf) -> Result<Self> {
+        work(py, |_| Ok(Self(galsort::Model::open(&path)?)))
     }
 
     #[staticmethod]
-    fn from_codebook(grid: &str, codebook: PyReadonlyArray2<'_, f64>) -> Result<Self> {
+    fn from_codebook(
+        py: Python<'_>,
+        grid: &str,
+        codebook: PyReadonlyArray2<'_, f64>,
+    ) -> Result<Self> {
         let (grid, codebook): (Grid, _) = (settings(grid)?, matrix(&codebook)?);
-        let method =
-            Method::Som { map: SomModel::new(grid, &codebook)?, hits: vec![0; grid.cells()] };
+        let map = work(py, |_| Ok(SomModel::new(grid, &codebook)?))?;
+        let method = Method::Som { map, hits: vec![0; grid.cells()] };
         Ok(Self(galsort::Model::unscaled(method, codebook.columns())))
     }
 
@@ -65,12 +71,18 @@ impl Model {
         self.0.to_json().to_string()
     }
 
+    fn features(&self) -> usize {
+        self.0.preprocessing.scaling.unit.len()
+    }
+
+    /// A map's training rows in each cell.
+    fn hits<'py>(&self, py: Python<'py>) -> Result<Array1<'py, i64>> {
+        Ok(Vec::from_iter(self.map()?.1.iter().map(|&hits| hits as i64)).into_pyarray(py))
+    }
+
     fn centres<'py>(&self, py: Python<'py>) -> Result<Array2<'py>> {
         let centres = self.0.centres();
-        array2(
-            py,
-            Matrix::new(centres.len(), self.0.preprocessing.scaling.unit.len(), centres.concat())?,
-        )
+        array2(py, Matrix::new(centres.len(), self.features(), centres.concat())?)
     }
 
     /// The columns that the features and their errors use.
@@ -141,12 +153,12 @@ impl Model {
     /// The quantization and topographic errors.
     fn quality(&self, py: Python<'_>, arrays: Arrays<'_>, errors: bool) -> Result<(f64, f64)> {
         let quality =
-            self.on_rows(py, &arrays, errors, |rows| Ok(self.map()?.survey(&rows)?.quality))?;
+            self.on_rows(py, &arrays, errors, |rows| Ok(self.map()?.0.survey(&rows)?.quality))?;
         Ok((quality.quantization_error, quality.topographic_error))
     }
 
     fn u_matrix<'py>(&self, py: Python<'py>) -> Result<Array1<'py>> {
-        Ok(self.map()?.u_matrix().into_pyarray(py))
+        Ok(self.map()?.0.u_matrix().into_pyarray(py))
     }
 
     fn posteriors<'py>(&self, py: Python<'py>, arrays: Arrays<'py>) -> Result<Array2<'py>> {
@@ -182,11 +194,11 @@ impl Model {
         Ok(mixture)
     }
 
-    fn map(&self) -> Result<&SomModel> {
-        let Method::Som { map, .. } = &self.0.method else {
+    fn map(&self) -> Result<(&SomModel, &[u64])> {
+        let Method::Som { map, hits } = &self.0.method else {
             return Err(Failure::value("this is no map"));
         };
-        Ok(map)
+        Ok((map, hits))
     }
 
     /// Runs `job` on the scaled rows. `errors` says whether their precisions are more than marks of gaps.
@@ -217,13 +229,12 @@ impl Model {
 }
 
 pub(crate) fn labels(method: &Method, rows: Rows<'_>) -> Result<Vec<i64>> {
+    fn widened<T: Sync>(found: Vec<T>, label: impl Fn(&T) -> i64 + Send + Sync) -> Vec<i64> {
+        found.par_iter().with_min_len(1 << 14).map(label).collect()
+    }
     Ok(match method {
-        Method::KMeans(model) => model.predict(rows)?.into_iter().map(i64::from).collect(),
-        Method::Som { map, .. } => {
-            map.predict(rows)?.iter().map(|found| found.index.into()).collect()
-        }
-        Method::Fem { mixture, .. } => {
-            mixture.classify(rows)?.iter().map(|member| member.class.into()).collect()
-        }
+        Method::KMeans(model) => widened(model.predict(rows)?, |&class| class.into()),
+        Method::Som { map, .. } => widened(map.predict(rows)?, |found| found.index.into()),
+        Method::Fem { mixture, .. } => widened(mixture.classify(rows)?, |best| best.class.into()),
     })
 }

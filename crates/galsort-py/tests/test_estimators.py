@@ -147,8 +147,14 @@ def inertia(x):
     return KMeans(3, n_init=2).fit(x).inertia_
 
 
+def distance_on_a_stored_map(x):
+    som = SOM.from_codebook(np.random.default_rng(0).normal(size=(100, 100, 4)))
+    return pickle.loads(pickle.dumps(som)).distances(x).sum()
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
-def test_a_forked_process_can_fit(blobs):
-    expected = inertia(blobs)
+@pytest.mark.parametrize("work", [inertia, distance_on_a_stored_map])
+def test_a_forked_process_can_work(work, blobs):
+    expected = work(blobs)
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply_async(inertia, (blobs,)).get(60) == expected
+        assert pool.apply_async(work, (blobs,)).get(60) == expected

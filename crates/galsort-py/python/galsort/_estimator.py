@@ -86,7 +86,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
             delattr(self, stale)
         self._model = model
         self._from_file = record is None
-        self.n_features_in_ = model.centres().shape[1]
+        self.n_features_in_ = model.features()
         if labels is not None:
             self.labels_: Integers = labels
         if names is not None and len(names) == self.n_features_in_ and all(isinstance(name, str) for name in names):

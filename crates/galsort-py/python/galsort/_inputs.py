@@ -63,13 +63,15 @@ def arrays(values: Floats, weights: Any = None, errors: Any = None, gaps: bool =
     precision = None
     if errors is not None:
         sigma = np.broadcast_to(matrix(errors), values.shape)
-        with np.errstate(divide="ignore"):
-            precision = floats(np.where(sigma > 0, sigma**-2.0, np.nan))
+        with np.errstate(divide="ignore", over="ignore"):
+            precision = np.square(sigma, order="C")
+            np.reciprocal(precision, out=precision)
+        precision[sigma <= 0] = np.nan
     if gaps:
         measured = np.isfinite(values) if precision is None else np.isfinite(values) & np.isfinite(precision)
         if not measured.any(axis=1).all():
             raise ValueError("some rows have no measured feature at all; leave them out")
-        precision = np.where(measured, 1.0 if precision is None else precision, 0.0)
+        precision = measured.astype(np.float64) if precision is None else np.where(measured, precision, 0.0)
         values = np.where(measured, values, 0.0)
     return Arrays(values, weights, precision)
 

@@ -110,7 +110,7 @@ class SOM(Estimator):
 
     def _describe(self, record: dict[str, Any] | None) -> None:
         self.codebook_ = self._model.centres()
-        self.hits_ = np.array((record or json.loads(self._model.describe())["parameters"])["hits"], dtype=np.int64)
+        self.hits_ = self._model.hits()
         if record is not None:
             self.learning_curve_ = np.array(
                 [[at["quantization_error"], at["topographic_error"]] for at in record["curve"]]
