@@ -35,7 +35,7 @@ jobs:
           mkdir dist
           program=galsort
           if [ "$RUNNER_OS" = Windows ]; then program=galsort.exe; fi
-          tar -czf "dist/galsort-$RUNNER_OS-$RUNNER_ARCH.tar.gz" LICENSE-MIT LICENSE-APACHE -C target/release "$program"
+          tar -czf "dist/galsort-$RUNNER_OS-$RUNNER_ARCH.tar.gz" --dereference -C crates/galsort-py licences -C ../../target/release "$program"
       - name: Build the wheel
         uses: PyO3/maturin-action@v1
         with:
