@@ -19,8 +19,8 @@ use crate::{Format, Result};
 
 /// Bytes of a file that one thread decodes at a time: few enough to stay in its cache.
 const CHUNK_BYTES: usize = 1 << 19;
-/// Chunks decoded side by side, at most.
-const CHUNKS_AT_ONCE: usize = 32;
+/// Chunks decoded side by side, at most. As many again are read ahead.
+const CHUNKS_AT_ONCE: usize = 16;
 
 /// Splits `file.fits[2]` into the file and the part of it that is wanted.
 pub(crate) fn split_part(path: &Path) -> (PathBuf, Option<&str>) {

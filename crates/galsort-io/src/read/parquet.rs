@@ -242,7 +242,10 @@ impl Table for ParquetTable {
         let fields: std::collections::BTreeSet<usize> =
             picks.iter().map(|pick| self.places[pick.column()].0).collect();
         let values_in_row = self.places.iter().filter(|place| fields.contains(&place.0)).count();
-        let step: usize = 1 << ((1 << 20) / values_in_row.max(1)).clamp(64, 1 << 16).ilog2();
+        // Few enough rows to stay in cache, but enough of each column to pay for visiting its dictionary.
+        let holding = |values: usize| values / values_in_row.max(1);
+        let rows = holding(1 << 18).max(holding(1 << 20).min(4096));
+        let step: usize = 1 << rows.clamp(64, 1 << 16).ilog2();
         let mut readers = fields
             .into_iter()
             .map(|field| Ok((field, self.field_reader(field, step)?)))

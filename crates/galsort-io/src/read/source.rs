@@ -93,11 +93,13 @@ impl Source {
     /// `count` bytes from `offset`, or as many as there are.
     pub(crate) fn bytes(&self, offset: u64, count: usize) -> Result<Vec<u8>> {
         let count = self.len.saturating_sub(offset).min(count as u64);
-        let mut bytes = vec![0; count as usize];
-        self.reader(offset.min(self.len))?
-            .read_exact(&mut bytes)
-            .map_err(Error::reading(&self.path))?;
-        Ok(bytes)
+        let mut bytes = Vec::with_capacity(count as usize);
+        // Unlike `read_exact`, this does not clear the buffer first.
+        let read = self.reader(offset.min(self.len))?.take(count).read_to_end(&mut bytes);
+        match read.map_err(Error::reading(&self.path))? as u64 == count {
+            true => Ok(bytes),
+            false => Err(Error::reading(&self.path)(io::ErrorKind::UnexpectedEof.into())),
+        }
     }
 
     /// The contents as UTF-8, without a byte-order mark.

@@ -13,22 +13,24 @@ use crate::read::Source;
 use crate::table::{Chunk, Chunks};
 use crate::{Error, Result};
 
-/// The first chunks in memory, and any others in a nameless temporary file.
-pub(super) struct Cache {
-    held: Vec<Chunk>,
-    spilled: Option<Source>,
+pub(super) enum Cache {
+    Memory(Vec<Chunk>),
+    /// An Arrow stream in a nameless temporary file.
+    Disk(Source),
 }
 
 impl Cache {
     pub(super) fn scan(&self) -> Result<Chunks<'_>> {
-        let held = self.held.iter().cloned().map(Ok);
-        let Some(source) = &self.spilled else { return Ok(Box::new(held)) };
+        let source = match self {
+            Self::Memory(chunks) => return Ok(Box::new(chunks.iter().cloned().map(Ok))),
+            Self::Disk(source) => source,
+        };
         let unreadable = |error| Error::reading(&source.path)(std::io::Error::other(error));
         let batches = StreamReader::try_new(BufReader::new(source.reader(0)?), None);
-        Ok(Box::new(held.chain(batches.map_err(unreadable)?.map(move |batch| {
+        Ok(Box::new(batches.map_err(unreadable)?.map(move |batch| {
             let (_, arrays, rows) = batch.map_err(unreadable)?.into_parts();
             Ok(Chunk { rows, arrays })
-        }))))
+        })))
     }
 }
 
@@ -48,21 +50,23 @@ impl CacheBuilder {
 
     pub(super) fn with(mut self, chunk: &Chunk) -> Option<Self> {
         self.bytes += chunk.arrays.iter().map(|array| array.get_array_memory_size()).sum::<usize>();
+        self.held.push(chunk.clone());
         if self.bytes <= self.memory_bytes {
-            self.held.push(chunk.clone());
             return Some(self);
         }
-        if self.bytes - self.memory_bytes > self.disk_bytes {
+        if self.bytes > self.disk_bytes {
             return None;
         }
         let mut spill = self.spill.take().or_else(|| Spill::new(chunk).ok())?;
-        spill.write(chunk).ok()?;
+        self.held.drain(..).try_for_each(|chunk| spill.write(chunk)).ok()?;
         Some(Self { spill: Some(spill), ..self })
     }
 
     pub(super) fn finish(self) -> Option<Cache> {
-        let spilled = self.spill.map(Spill::finish).transpose().ok()?;
-        Some(Cache { held: self.held, spilled })
+        match self.spill {
+            Some(spill) => spill.finish().ok().map(Cache::Disk),
+            None => Some(Cache::Memory(self.held)),
+        }
     }
 }
 
@@ -80,10 +84,13 @@ impl Spill {
         Ok(Self { writer: StreamWriter::try_new(file, &schema)?, schema })
     }
 
-    fn write(&mut self, chunk: &Chunk) -> Result<(), ArrowError> {
-        let options = RecordBatchOptions::new().with_row_count(Some(chunk.rows));
-        let (schema, arrays) = (self.schema.clone(), chunk.arrays.clone());
-        self.writer.write(&RecordBatch::try_new_with_options(schema, arrays, &options)?)
+    fn write(&mut self, Chunk { rows, arrays }: Chunk) -> Result<(), ArrowError> {
+        let options = RecordBatchOptions::new().with_row_count(Some(rows));
+        self.writer.write(&RecordBatch::try_new_with_options(
+            self.schema.clone(),
+            arrays,
+            &options,
+        )?)
     }
 
     fn finish(self) -> Result<Source, ArrowError> {

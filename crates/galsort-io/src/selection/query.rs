@@ -21,7 +21,8 @@ pub struct Query {
     pub nulls: NullPolicy,
     /// Decoded columns that fit in this many bytes are kept, so that the file is read once. 64 MiB by default.
     pub cache_bytes: usize,
-    /// For a table that is slow to decode, such as text, this many more go to a temporary file. 2 GiB by default.
+    /// For a table that is slow to decode, such as text, those that fit in this many go to a temporary file instead.
+    /// 2 GiB by default.
     pub spill_bytes: usize,
 }
 

@@ -25,7 +25,7 @@ impl Selection {
     ///
     /// The sizes of the batches depend neither on the file's format nor on the number of threads.
     pub fn scan(&self) -> impl Iterator<Item = Result<Batch>> + Send + '_ {
-        map_in_parallel(self.groups(self.batch_rows()), 4, |group| self.compute(group))
+        map_in_parallel(self.groups(self.batch_rows()), 2, |group| self.compute(group))
     }
 
     /// Every row, as one batch.

@@ -28,7 +28,7 @@ pub(super) fn survey(
 ) -> Result<Survey> {
     let untyped = |column: usize| table.columns().list[column].kind.is_none();
     let spill_bytes = if table.scans_quickly() { 0 } else { query.spill_bytes };
-    let room = query.cache_bytes.saturating_add(spill_bytes) as u64;
+    let room = query.cache_bytes.max(spill_bytes) as u64;
     let may_fit =
         table.rows().is_none_or(|rows| rows.saturating_mul(8 * picks.len() as u64) <= room);
     let wanted = |&i: &usize| match picks[i] {
@@ -62,7 +62,7 @@ pub(super) fn survey(
         window.into_par_iter().map(examine).collect()
     };
     let (chunks, mut rows) = (table.scan(read.iter().map(|&i| picks[i]).collect())?, 0);
-    for examined in map_windows(chunks, 8, keep_and_examine) {
+    for examined in map_windows(chunks, 4, keep_and_examine) {
         let (chunk_rows, found) = examined?;
         rows += chunk_rows as u64;
         for ((tally, guess), &i) in found.iter().zip(&read) {

@@ -144,10 +144,10 @@ fn the_whole_column_decides_its_type_and_chunks_do_not_show() {
         .collect();
     assert_eq!(kinds, [Kind::Integer, Kind::Text, Kind::Float64, Kind::Text]);
     assert_refused(try_values(&catalogue, "d"), "line 300002");
-    // Read again; from memory; from disk; from both; and read again after both have filled.
+    // Read again; from memory; from disk; moved from memory to disk; and read again once the disk is full.
     let (none, some, all) = (0, 1 << 20, usize::MAX);
     for (cache_bytes, spill_bytes) in
-        [(none, none), (all, all), (none, all), (some, all), (some, some)]
+        [(none, none), (all, all), (none, all), (some, all), (none, some)]
     {
         let selection = catalogue
             .select(&Query { cache_bytes, spill_bytes, carry: vec!["b".into()], ..query(&["a"]) })
@@ -169,6 +169,17 @@ fn the_whole_column_decides_its_type_and_chunks_do_not_show() {
                 .all(|text| text.as_deref() == Some("a\"\r\nb"))
         );
     }
+}
+
+#[test]
+fn a_number_ends_only_where_its_cell_does() {
+    let catalogue = table("x,y\n1.5D+03,2 \n-inf,\"3\"\n1e2,NaN\r\n4,5");
+    assert_eq!(
+        [values(&catalogue, "x"), values(&catalogue, "y")],
+        ["1500 -inf 100 4", "2 3 NaN 5"]
+    );
+    assert_refused(try_values(&table("x,y\n1,2\n3,4\n5e,6\n"), "x"), "\"5e\"");
+    assert_eq!(values(&table("sep=.\nx.y\n1.2\n3.4\n"), "x"), "1 3");
 }
 
 #[test]

@@ -50,8 +50,12 @@ impl TextTable {
             )
         };
 
-        let (mut records, mut cells) =
-            (Records::new(&piece.text, self.layout.separator), Vec::new());
+        let mut numeric = vec![false; self.width];
+        for (cell, builder) in &builders {
+            numeric[*cell] |= matches!(builder, Builder::Numbers(_)) && !self.layout.decimal_comma;
+        }
+        let mut records = Records::new(&piece.text, self.layout.separator).parsing(&numeric);
+        let mut cells = Vec::new();
         let mut starts = Vec::with_capacity(expected_rows);
         let mut seen_short = false;
         while let Some(record) = records.next(&mut cells) {
@@ -72,11 +76,15 @@ impl TextTable {
                 if cells.len() < self.width && !std::mem::replace(&mut seen_short, true) {
                     self.first_short_line.fetch_min(line_at(record.start), Ordering::Relaxed);
                 }
-                cells.resize(self.width, Cell { raw: b"", quoted: false });
+                cells.resize(self.width, Cell::new(b"", false));
             }
             for ((cell, builder), &pick) in builders.iter_mut().zip(picks) {
                 let cell = cells[*cell];
                 let appended = match builder {
+                    Builder::Numbers(values) if !cell.number.is_nan() => {
+                        values.push(cell.number);
+                        continue;
+                    }
                     Builder::Numbers(values) => {
                         self.number(cell.raw).map(|value| values.push(value))
                     }
@@ -128,7 +136,8 @@ impl TextTable {
     /// A spreadsheet's sums would pass for one very large galaxy.
     #[inline]
     fn is_totals(&self, cells: &[Cell]) -> bool {
-        !self.strict && matches!(cells, [Cell { raw: b"Total" | b"TOTAL", quoted: false }, _, ..])
+        !self.strict
+            && matches!(cells, [Cell { raw: b"Total" | b"TOTAL", quoted: false, .. }, _, ..])
     }
 
     /// Why an unusual record cannot be read, if it cannot.

@@ -34,12 +34,20 @@ fn choose_separator(text: &[u8], named_csv: bool) -> u8 {
         let (width, count) = commonest(rows.iter().map(|row| row.cells.len()));
         // One column of names with spaces in them is no table of several.
         let one_column = separator == WHITESPACE && named_csv && rows.first()?.cells.len() != width;
-        let numbers: usize = rows.iter().map(Row::numbers).sum();
-        let cells: usize = rows.iter().map(|row| row.cells.len()).sum();
-        (width > 1 && !one_column).then(|| (1000 * count / rows.len(), 1000 * numbers / cells))
+        (width > 1 && !one_column).then(|| (separator, 1000 * count / rows.len()))
     };
-    let fits = SEPARATORS.iter().rev().filter_map(|&separator| Some((separator, fit(separator)?)));
-    fits.max_by_key(|fit| fit.1).map_or(b',', |fit| fit.0)
+    let share_of_numbers = |&separator: &u8| {
+        let rows = sample(text, 0, separator);
+        let cells: usize = rows.iter().map(|row| row.cells.len()).sum();
+        1000 * rows.iter().map(Row::numbers).sum::<usize>() / cells
+    };
+    let fits: Vec<_> = SEPARATORS.into_iter().rev().filter_map(fit).collect();
+    let most = fits.iter().map(|fit| fit.1).max();
+    let best: Vec<u8> = fits.iter().filter(|fit| Some(fit.1) == most).map(|fit| fit.0).collect();
+    match best[..] {
+        [only] => only,
+        _ => best.into_iter().max_by_key(share_of_numbers).unwrap_or(b','),
+    }
 }
 
 fn texts(source: &Source, cells: &[Cell]) -> Result<Vec<String>> {

@@ -10,9 +10,15 @@ pub(super) const WHITESPACE: u8 = b' ';
 pub(super) struct Cell<'a> {
     pub raw: &'a [u8],
     pub quoted: bool,
+    /// Its value, if [`Records::parsing`] met that on the way; otherwise NaN.
+    pub number: f64,
 }
 
 impl<'a> Cell<'a> {
+    pub(super) fn new(raw: &'a [u8], quoted: bool) -> Self {
+        Self { raw, quoted, number: f64::NAN }
+    }
+
     /// The contents, with doubled quotes made single.
     pub(super) fn bytes(self) -> Cow<'a, [u8]> {
         if !self.quoted || !self.raw.contains(&b'"') {
@@ -52,13 +58,20 @@ pub(super) struct Record {
 pub(super) struct Records<'a> {
     text: &'a [u8],
     separator: u8,
+    numeric: &'a [bool],
     /// Where the next record starts.
     pub at: usize,
 }
 
 impl<'a> Records<'a> {
     pub(super) fn new(text: &'a [u8], separator: u8) -> Self {
-        Self { text, separator, at: 0 }
+        Self { text, separator, numeric: &[], at: 0 }
+    }
+
+    /// Parses the cells that `numeric` marks as it meets them, which finds their ends for nothing.
+    pub(super) fn parsing(self, numeric: &'a [bool]) -> Self {
+        let in_numbers = self.separator.is_ascii_alphanumeric() || b".+-".contains(&self.separator);
+        if in_numbers { self } else { Self { numeric, ..self } }
     }
 
     /// Puts the next record's cells in `cells`.
@@ -98,21 +111,25 @@ impl<'a> Records<'a> {
         let mut at = self.at;
         loop {
             let start = self.skip_padding(text, at);
-            if text.get(start) == Some(&b'"') {
+            if self.numeric.get(cells.len()) == Some(&true)
+                && let Ok((number, length)) = fast_float2::parse_partial(&text[start..])
+                && self.ends_cell(text.get(start + length))
+            {
+                at = start + length;
+                cells.push(Cell { raw: &text[start..at], quoted: false, number });
+            } else if text.get(start) == Some(&b'"') {
                 let Some(close) = closing_quote(text, start + 1) else {
                     self.at = text.len();
                     return Ending::OpenQuote;
                 };
                 at = self.cell_end(text, close + 1);
                 let quoted = text[close + 1..at].trim_ascii().is_empty();
-                cells.push(Cell {
-                    raw: if quoted { &text[start + 1..close] } else { &text[start..at] },
-                    quoted,
-                });
+                let raw = if quoted { &text[start + 1..close] } else { &text[start..at] };
+                cells.push(Cell::new(raw, quoted));
             } else {
                 at = self.cell_end(text, start);
                 if at > start || self.separator != WHITESPACE {
-                    cells.push(Cell { raw: text[start..at].trim_ascii_end(), quoted: false });
+                    cells.push(Cell::new(text[start..at].trim_ascii_end(), false));
                 }
             }
             let stop = text.get(at);
@@ -151,16 +168,20 @@ impl<'a> Records<'a> {
                     break;
                 }
             }
-            match text.get(at) {
-                None | Some(b'\n' | b'\r') => return at,
-                Some(&byte)
-                    if byte == self.separator || byte == b'\t' && self.separator == WHITESPACE =>
-                {
-                    return at;
-                }
-                Some(_) => at += 1,
+            if self.ends_cell(text.get(at)) {
+                return at;
             }
+            at += 1;
         }
+    }
+
+    #[inline]
+    fn ends_cell(&self, byte: Option<&u8>) -> bool {
+        byte.is_none_or(|&byte| {
+            byte == self.separator
+                || matches!(byte, b'\n' | b'\r')
+                || byte == b'\t' && self.separator == WHITESPACE
+        })
     }
 }
 
