@@ -122,7 +122,9 @@ pub fn map_chunks<T: Clone + Default + Send + Sync>(
     fill: impl Fn(Rows<'_>, &mut [T]) + Sync,
 ) -> Vec<T> {
     const CHUNK_ROWS: usize = 2048;
-    let mut results = vec![T::default(); rows.len()];
+    // First touching this much memory is slow enough to share out.
+    let blanks = rayon::iter::repeat_n(T::default(), rows.len()).with_min_len(16 * CHUNK_ROWS);
+    let mut results: Vec<T> = blanks.collect();
     results.par_chunks_mut(CHUNK_ROWS).enumerate().for_each(|(i, slots)| {
         fill(rows.slice(i * CHUNK_ROWS..(i + 1) * CHUNK_ROWS), slots);
     });

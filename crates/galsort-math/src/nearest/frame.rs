@@ -76,11 +76,7 @@ impl Frame {
         scratch: &mut [Tiled],
         tiles: &mut [Tiled],
     ) {
-        for (lane, centre) in centres.iter().enumerate() {
-            for ((offsets, value), origin) in scratch.iter_mut().zip(*centre).zip(&self.origin) {
-                offsets.0[lane] = ((value - origin) * self.inverse_unit) as f32;
-            }
-        }
+        self.transpose(centres, scratch);
         for (axis, tile) in tiles.iter_mut().enumerate() {
             let mut sum = Tile::splat(simd, 0.0);
             for (offsets, loading) in
@@ -90,6 +86,16 @@ impl Frame {
                     .mul_add(Tile::splat(simd, loading.0[axis % TILE]), sum);
             }
             *tile = sum.store();
+        }
+    }
+
+    /// Inlined into a kernel, this would become scatter instructions, which are slower.
+    #[inline(never)]
+    fn transpose(&self, centres: [&[f64]; TILE], offsets: &mut [Tiled]) {
+        for (lane, centre) in centres.iter().enumerate() {
+            for ((offsets, value), origin) in offsets.iter_mut().zip(*centre).zip(&self.origin) {
+                offsets.0[lane] = ((value - origin) * self.inverse_unit) as f32;
+            }
         }
     }
 

@@ -10,7 +10,7 @@ use crate::simd::{Isa, Kernel, TILE, Tile, Tiled};
 use crate::{Matrix, Row, Rows};
 
 /// Fetching one row costs about as much as ranking this many that are in a panel already.
-const FETCH_COST: usize = 4;
+const FETCH_COST: usize = 8;
 
 /// Sets each of `labels` to its row's nearest centre, on the calling thread. There are at most 65,535
 /// centres, with the rows' features; other shapes may panic.

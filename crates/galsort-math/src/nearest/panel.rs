@@ -1,5 +1,7 @@
 //! Rows in single precision, sixteen to a vector, so that many meet each centre at once.
 
+use std::ops::Range;
+
 use crate::Rows;
 use crate::simd::{Isa, Kernel, TILE, Tile, Tiled};
 
@@ -73,21 +75,14 @@ impl Kernel for Load<'_> {
             let start = tiles.len();
             tiles.resize(start + terms + 1, Tiled::splat(0.0));
             let (offsets, rest) = tiles[start..].split_at_mut(origin.len());
-            for (lane, i) in (first..count).take(TILE).enumerate() {
-                if let Some(&later) = self.positions.and_then(|at| at.get(i + 16)) {
-                    self.rows.prefetch(later as usize);
-                }
-                let row = self.rows.row(self.positions.map_or(i, |at| at[i] as usize));
-                for ((tile, value), origin) in offsets.iter_mut().zip(row.values).zip(&*origin) {
-                    tile.0[lane] = (value - origin) as f32;
-                }
-                let Some(precision) = row.precision else { continue };
-                let scale = precision.iter().fold(0.0, |a, &b| if b > a { b } else { a }).recip();
-                for (tile, &precision) in rest.iter_mut().zip(precision) {
-                    let lost = precision > 0.0 && precision * scale < LEAST_SHARE;
-                    tile.0[lane] = if lost { f32::NAN } else { (precision * scale) as f32 };
-                }
-            }
+            transpose(
+                self.rows,
+                self.positions,
+                first..count.min(first + TILE),
+                origin,
+                offsets,
+                rest,
+            );
 
             let (zero, mut square) = (Tile::splat(simd, 0.0), Tile::splat(simd, 0.0));
             for (j, stored) in offsets.iter_mut().enumerate() {
@@ -103,6 +98,34 @@ impl Kernel for Load<'_> {
             let length = square.sqrt() * Tile::splat(simd, 1.0 + rounding(terms));
             let in_range = square.below(Tile::splat(simd, LARGEST_SQUARE));
             tiles[start + terms] = in_range.select(length, Tile::splat(simd, f32::NAN)).store();
+        }
+    }
+}
+
+/// Writes the offsets and weights of some rows, a lane each. Inlined into a kernel, this would become
+/// scatter instructions, which are slower than plain stores.
+#[inline(never)]
+fn transpose(
+    rows: Rows<'_>,
+    positions: Option<&[u32]>,
+    range: Range<usize>,
+    origin: &[f64],
+    offsets: &mut [Tiled],
+    weights: &mut [Tiled],
+) {
+    for (lane, i) in (0..TILE).zip(range) {
+        if let Some(&later) = positions.and_then(|at| at.get(i + TILE)) {
+            rows.prefetch(later as usize);
+        }
+        let row = rows.row(positions.map_or(i, |at| at[i] as usize));
+        for ((tile, value), origin) in offsets.iter_mut().zip(row.values).zip(origin) {
+            tile.0[lane] = (value - origin) as f32;
+        }
+        let Some(precision) = row.precision else { continue };
+        let scale = precision.iter().fold(0.0, |a, &b| if b > a { b } else { a }).recip();
+        for (tile, &precision) in weights.iter_mut().zip(precision) {
+            let lost = precision > 0.0 && precision * scale < LEAST_SHARE;
+            tile.0[lane] = if lost { f32::NAN } else { (precision * scale) as f32 };
         }
     }
 }

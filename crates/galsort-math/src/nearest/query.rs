@@ -18,19 +18,11 @@ pub(super) struct Query<'a, S: Isa, const WEIGHTED: bool> {
 }
 
 impl<S: Isa, const WEIGHTED: bool> Query<'_, S, WEIGHTED> {
-    #[inline(always)]
-    pub(super) fn nearest_branch(self) -> usize {
-        let mut nearest = Leaders::<S, false>::new(self.simd, f32::MAX);
-        for root in 0..self.tree.roots.len() / self.point.len() {
-            nearest.offer(self.to_node(&self.tree.roots, root), root);
-        }
-        (nearest.podium().0 as usize).min(self.tree.branches.len() / self.point.len() - 1)
-    }
-
+    /// The leaf whose box is nearest in a branch.
     #[inline(always)]
     pub(super) fn nearest_leaf(self, branch: usize) -> usize {
         let lane = first_least(self.simd, self.to_node(&self.tree.branches, branch));
-        (branch * TILE + lane).min(self.tree.leaves.len() / self.point.len() - 1)
+        (branch * TILE + lane).min(self.tree.leaf_count() - 1)
     }
 
     /// A distance that the result is under, from one leaf.
@@ -39,12 +31,6 @@ impl<S: Isa, const WEIGHTED: bool> Query<'_, S, WEIGHTED> {
         let mut leaders = Leaders::<S, TWO>::new(self.simd, FARTHEST);
         leaders.offer(self.to_node(&self.tree.leaves, leaf), leaf);
         leaders.bar().next_up().min(FARTHEST)
-    }
-
-    /// A bit for each of a node's boxes that could hold something under the bar.
-    #[inline(always)]
-    pub(super) fn boxes_under(self, bar: f32, nodes: &[[Tiled; 2]], node: usize) -> u32 {
-        self.to_node(nodes, node).below(Tile::splat(self.simd, bar)).bits()
     }
 
     /// The places of the nearest centres under the bar in these leaves; see [`Leaders::podium`].
@@ -60,28 +46,20 @@ impl<S: Isa, const WEIGHTED: bool> Query<'_, S, WEIGHTED> {
     /// The squared distances to a node's centres or boxes. Both are rounded in the same steps, so a
     /// box is never farther than a centre inside it.
     #[inline(always)]
-    fn to_node(self, nodes: &[impl Extent], node: usize) -> Tile<S> {
+    pub(super) fn to_node(self, nodes: &[impl Extent], node: usize) -> Tile<S> {
         let axes = self.point.len();
         let (node, zero) = (&nodes[node * axes..][..axes], Tile::splat(self.simd, 0.0));
         // Two running sums halve a long chain of dependent steps.
         let (mut even, mut odd) = (zero, zero);
-        let pairs = if axes > 6 { axes / 2 } else { 0 };
-        for (pair, (x, node)) in self
-            .point
-            .as_chunks::<2>()
-            .0
-            .iter()
-            .zip(node.as_chunks::<2>().0)
-            .take(pairs)
-            .enumerate()
-        {
-            even = self.add_square(even, node[0].gap(self.simd, x[0]), 2 * pair);
-            odd = self.add_square(odd, node[1].gap(self.simd, x[1]), 2 * pair + 1);
+        let ((xs, last_x), (extents, last)) = (self.point.as_chunks::<2>(), node.as_chunks::<2>());
+        for (pair, (x, extents)) in xs.iter().zip(extents).enumerate() {
+            even = self.add_square(even, extents[0].gap(self.simd, x[0]), 2 * pair);
+            odd = self.add_square(odd, extents[1].gap(self.simd, x[1]), 2 * pair + 1);
         }
-        for (axis, (&x, node)) in self.point.iter().zip(node).enumerate().skip(2 * pairs) {
-            even = self.add_square(even, node.gap(self.simd, x), axis);
+        if let ([x], [extent]) = (last_x, last) {
+            even = self.add_square(even, extent.gap(self.simd, *x), axes - 1);
         }
-        if pairs > 0 { even + odd } else { even }
+        even + odd
     }
 
     #[inline(always)]
@@ -93,7 +71,7 @@ impl<S: Isa, const WEIGHTED: bool> Query<'_, S, WEIGHTED> {
 }
 
 /// Sixteen points or intervals on one axis.
-trait Extent {
+pub(super) trait Extent {
     /// How far `x` lies from each.
     fn gap<S: Isa>(&self, simd: S, x: f32) -> Tile<S>;
 }

@@ -151,9 +151,13 @@ fn meet<S: Isa, const TWO: bool, const WAYS: usize, const N: usize>(
         }
     }
     for (way, podium) in podiums.iter_mut().enumerate() {
-        for (c, sums) in sums.iter().enumerate() {
-            podium.offer(sums[way], Tile::splat(simd, (first + c) as i32 as f32));
+        // The run is judged by itself first, since the podiums do not fit the registers beside it.
+        let mut own = Podium::<S, TWO>::new(simd);
+        own.least[0] = sums[0][way];
+        for (c, sums) in sums.iter().enumerate().skip(1) {
+            own.offer(sums[way], Tile::splat(simd, c as f32));
         }
+        podium.merge(own, Tile::splat(simd, first as i32 as f32));
     }
 }
 
@@ -181,6 +185,17 @@ impl<S: Isa, const TWO: bool> Podium<S, TWO> {
         }
         *winner = wins.select(centre, *winner);
         (*first, *second) = (first.min(score), second.min(loser));
+    }
+
+    /// Offers another podium's scores, whose centres are counted from `first`.
+    #[inline(always)]
+    fn merge(&mut self, other: Self, first: Tile<S>) {
+        self.offer(other.least[0], other.centres[0] + first);
+        if TWO {
+            self.offer(other.least[1], other.centres[1] + first);
+        }
+        let last = if TWO { 2 } else { 1 };
+        self.least[last] = self.least[last].min(other.least[last]);
     }
 
     #[inline(always)]

@@ -1,11 +1,12 @@
 //! The descent of a [`Tree`] by a few rows together, level by level.
 
 use super::frame::Points;
+use super::leaders::Leaders;
 use super::query::Query;
 use super::tree::Tree;
 use super::visits::{Visit, needed};
 use super::{Nearest, brute_force_nearest, squared_distance};
-use crate::simd::{Isa, Kernel};
+use crate::simd::{Isa, Kernel, TILE, Tile};
 use crate::{Matrix, Rows};
 
 /// Stands for a number of axes that is only known at run time.
@@ -30,6 +31,7 @@ impl<const TWO: bool> Kernel for Search<'_, TWO> {
         // With few axes the loops over them cost as much as their bodies, so they are unrolled.
         match self.tree.frame.dimension {
             _ if self.rows.precision().is_some() => self.each_row::<S, true, ANY>(simd),
+            2 => self.each_row::<S, false, 2>(simd),
             3 => self.each_row::<S, false, 3>(simd),
             4 => self.each_row::<S, false, 4>(simd),
             5 => self.each_row::<S, false, 5>(simd),
@@ -43,7 +45,8 @@ impl<const TWO: bool> Search<'_, TWO> {
     #[inline(always)]
     fn each_row<S: Isa, const WEIGHTED: bool, const AXES: usize>(self, simd: S) -> usize {
         let axes = if AXES == ANY { self.tree.frame.dimension } else { AXES };
-        let roots = self.tree.roots.len() / axes;
+        let (count, branch_count) = (self.found.len(), self.tree.leaf_count().div_ceil(TILE));
+        let roots = branch_count.div_ceil(TILE);
         let mut weights = vec![1.0; if WEIGHTED { axes * self.found.len() } else { 0 }];
         for (weights, precision) in
             weights.chunks_mut(axes).zip(self.rows.precision().unwrap_or_default().chunks(axes))
@@ -61,33 +64,44 @@ impl<const TWO: bool> Search<'_, TWO> {
         };
 
         // Each stage is a chain of dependent steps. Doing it for all rows lets the chains overlap.
-        let mut homes = Vec::with_capacity(self.found.len());
+        let mut to_branches = Vec::with_capacity(count * roots);
+        for i in 0..count {
+            for root in 0..roots {
+                to_branches.push(query(i).to_node(&self.tree.roots, root).store());
+            }
+        }
+        let mut homes = vec![0; count];
         if self.again {
-            let leaves = &self.tree.order.leaves;
-            homes.extend(
-                self.found
-                    .iter()
-                    .map(|found| leaves.get(found.index as usize).map_or(0, |&leaf| leaf as usize)),
-            );
+            for (home, found) in homes.iter_mut().zip(&*self.found) {
+                *home = self
+                    .tree
+                    .order
+                    .leaves
+                    .get(found.index as usize)
+                    .map_or(0, |&leaf| leaf as usize);
+            }
         } else {
-            for i in 0..self.found.len() {
-                homes.push(query(i).nearest_branch());
+            for (home, to_branches) in homes.iter_mut().zip(to_branches.chunks_exact(roots)) {
+                let mut nearest = Leaders::<S, false>::new(simd, f32::MAX);
+                for (root, distances) in to_branches.iter().enumerate() {
+                    nearest.offer(Tile::load(simd, distances), root);
+                }
+                *home = (nearest.podium().0 as usize).min(branch_count - 1);
             }
             for (i, home) in homes.iter_mut().enumerate() {
                 *home = query(i).nearest_leaf(*home);
             }
         }
-        let mut bars = vec![0.0; homes.len()];
+        let mut bars = vec![0.0; count];
         for (i, (bar, &home)) in bars.iter_mut().zip(&homes).enumerate() {
             *bar = query(i).first_bar::<TWO>(home);
         }
-        let mut children = vec![Default::default(); bars.len() * roots];
-        for (i, (&bar, children)) in bars.iter().zip(children.chunks_exact_mut(roots)).enumerate() {
-            for (root, children) in children.iter_mut().enumerate() {
-                *children = (
-                    Visit::first_child(i, root),
-                    query(i).boxes_under(bar, &self.tree.roots, root),
-                );
+        let mut children = Vec::with_capacity(to_branches.len());
+        for (i, (&bar, to_branches)) in bars.iter().zip(to_branches.chunks_exact(roots)).enumerate()
+        {
+            for (root, distances) in to_branches.iter().enumerate() {
+                let near = Tile::load(simd, distances).below(Tile::splat(simd, bar));
+                children.push((Visit::first_child(i, root), near.bits()));
             }
         }
         let branches = needed(&children);
@@ -95,8 +109,9 @@ impl<const TWO: bool> Search<'_, TWO> {
         let mut leaf_counts = [0; Visit::MOST_ROWS];
         for (visit, children) in branches.iter().zip(&mut children) {
             let (i, branch) = (visit.row(), visit.node());
-            let bits = query(i).boxes_under(bars[i], &self.tree.branches, branch);
-            *children = (Visit::first_child(i, branch), bits);
+            let near =
+                query(i).to_node(&self.tree.branches, branch).below(Tile::splat(simd, bars[i]));
+            *children = (Visit::first_child(i, branch), near.bits());
         }
         children
             .iter()
@@ -108,8 +123,8 @@ impl<const TWO: bool> Search<'_, TWO> {
             first += count;
         }
 
-        let per_row = 1 + 2 * roots + if self.again { 0 } else { 2 + 2 * roots };
-        let mut work = bars.len() * per_row + 2 * branches.len() + leaves.len();
+        let per_row = 1 + 2 * roots + if self.again { 0 } else { 2 };
+        let mut work = count * per_row + 2 * branches.len() + leaves.len();
         for (found, row) in self.found.iter_mut().zip(self.rows.iter()) {
             let order = &self.tree.order.members;
             *found = match (order.get(found.index as usize), order.get(found.runner_up as usize)) {
@@ -119,7 +134,7 @@ impl<const TWO: bool> Search<'_, TWO> {
                     Nearest { index, runner_up, distance }
                 }
                 _ => {
-                    work += 4 * self.tree.leaves.len() / axes;
+                    work += 4 * self.tree.leaf_count();
                     let exact = brute_force_nearest(row, self.centres);
                     Nearest { runner_up: if TWO { exact.runner_up } else { exact.index }, ..exact }
                 }

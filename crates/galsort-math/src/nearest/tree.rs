@@ -55,6 +55,11 @@ impl Tree {
         }
         Self { frame, order, leaves, branches, roots }
     }
+
+    #[inline(always)]
+    pub(super) fn leaf_count(&self) -> usize {
+        self.order.members.len().div_ceil(TILE)
+    }
 }
 
 /// Fills the leaves of one branch, and its boxes around them.
