@@ -40,7 +40,7 @@ def write(labels: dict[str, Array], path: Path) -> None:
 
 def assign(source: Path, codebook: Array) -> int:
     table, target = read(source), source.with_stem("peer")
-    rows = np.stack([np.asarray(table[name]) for name in "abcde"], axis=1, dtype=np.float32)
+    rows = np.stack([np.asarray(table[f"x{j}"]) for j in range(codebook.shape[1])], dtype=np.float32).T
     squares, cells = with_faiss(codebook, rows)
     y, x = np.divmod(cells.astype(np.int32), round(len(codebook) ** 0.5))
     write({"id": np.asarray(table["id"]), "cell": cells, "x": x, "y": y, "distance": np.sqrt(squares)}, target)

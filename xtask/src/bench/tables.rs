@@ -13,75 +13,86 @@ use galsort::io::{Format, TableWriter, field};
 use galsort::math::{Matrix, Silent};
 use galsort::{Assign, Input, Method, Recipe};
 
-use super::inputs::{gama, resampled, save};
+use super::inputs::{gama, resampled, save, survey_like};
 use super::timing::{Timing, last_line};
 use super::workload::Workload;
 
-const FEATURES: [&str; 5] = ["a", "b", "c", "d", "e"];
 const BATCH_ROWS: usize = 10_000;
 
+/// A table, and the side of the map that its rows are assigned to.
+#[derive(Clone, Copy)]
+struct Case {
+    extension: &'static str,
+    rows: usize,
+    features: usize,
+    side: usize,
+}
+
 pub(super) fn workloads() -> Vec<Workload> {
-    let mut workloads = vec![
-        workload("S10a", "fits", 10_000_000, 100, 3.0),
-        workload("S10b", "parquet", 10_000_000, 100, 3.0),
-    ];
+    let large = |extension| Case { extension, rows: 10_000_000, features: 5, side: 100 };
+    let mut workloads =
+        vec![large("fits").workload("S10a", 3.0), large("parquet").workload("S10b", 3.0)];
+    let shapes =
+        [("base", 100_000, 13), ("n1k", 1000, 13), ("n5M", 5_000_000, 5), ("p200", 100_000, 200)];
     for extension in ["fits", "parquet", "csv", "ecsv", "vot"] {
-        let sizes = [("n1k", 1000), ("n100k", 100_000), ("n5M", 5_000_000)];
-        // astropy would take minutes over the largest VOTable.
-        for (size, rows) in &sizes[..if extension == "vot" { 2 } else { 3 }] {
-            workloads.push(workload(
-                &format!("wide/{extension}/{size}"),
-                extension,
-                *rows,
-                32,
-                1.0,
-            ));
+        // astropy would take minutes over the larger VOTables.
+        for &(name, rows, features) in &shapes[..if extension == "vot" { 2 } else { 4 }] {
+            let case = Case { extension, rows, features, side: 32 };
+            workloads.push(case.workload(&format!("wide/{extension}/{name}"), 1.0));
         }
     }
     workloads
 }
 
-fn workload(
-    name: &str,
-    extension: &'static str,
-    rows: usize,
-    side: usize,
-    target: f64,
-) -> Workload {
-    let title = format!(
-        "assign {rows} rows x 5 to a {side}x{side} map, from a .{extension} file to a file"
-    );
-    let prepare = move |folder: &Path| prepare(folder, extension, rows, side);
-    Workload {
-        command: Some(through_command),
-        ..Workload::new(name, &title, prepare, through_crates)
+impl Case {
+    fn workload(self, name: &str, target: f64) -> Workload {
+        let Self { extension, rows, features, side } = self;
+        let title = format!(
+            "assign {rows} rows x {features} to a {side}x{side} map, from a .{extension} file to a file"
+        );
+        let workload =
+            Workload::new(name, &title, move |folder| self.prepare(folder), through_crates);
+        Workload { command: Some(through_command), ..workload }
+            .against(target, &["tables.py reader+faiss"])
     }
-    .against(target, &["tables.py reader+faiss"])
-}
 
-fn prepare(folder: &Path, extension: &str, rows: usize, side: usize) -> Result<()> {
-    let (real, table) = (gama()?, folder.join("table").with_extension(extension));
-    let batch = |first: usize| resampled(&real, BATCH_ROWS.min(rows - first), 1 + first as u64);
-    let batches = (0..rows).step_by(BATCH_ROWS).map(batch);
-    if extension == "vot" { write_votable(&table, batches) } else { write_table(&table, batches) }?;
+    fn prepare(self, folder: &Path) -> Result<()> {
+        let Self { extension, rows, features, side } = self;
+        let real = if features == 5 { gama()? } else { survey_like(BATCH_ROWS, features)? };
+        let names = Vec::from_iter((0..features).map(|j| format!("x{j}")));
+        let batch = |first: usize| resampled(&real, BATCH_ROWS.min(rows - first), 1 + first as u64);
+        let (table, batches) = (
+            folder.join("table").with_extension(extension),
+            (0..rows).step_by(BATCH_ROWS).map(batch),
+        );
+        if extension == "vot" {
+            write_votable(&table, &names, batches)
+        } else {
+            write_table(&table, &names, batches)
+        }?;
 
-    let training = folder.join("training.fits");
-    write_table(&training, [resampled(&real, BATCH_ROWS, 0)])?;
-    let text = format!(
-        "input.id = 'id'\nfeatures = {{ values = {FEATURES:?}, scale = 'none' }}\nsom.size = '{side}x{side}'\noutput.report = false"
-    );
-    let mut recipe = Recipe::parse(&text, "the benchmark's recipe".as_ref())?;
-    (recipe.input.tables, recipe.output.dir) = (vec![training], folder.join("fit"));
-    for model in recipe.run(&Silent)?.models {
-        if let Method::Som { map, .. } = model.method {
-            save(folder, "codebook", map.codebook())?;
+        let training = folder.join("training.fits");
+        write_table(&training, &names, [resampled(&real, BATCH_ROWS, 0)])?;
+        let text = format!(
+            "input.id = 'id'\nfeatures = {{ values = {names:?}, scale = 'none' }}\nsom.size = '{side}x{side}'\noutput.report = false"
+        );
+        let mut recipe = Recipe::parse(&text, "the benchmark's recipe".as_ref())?;
+        (recipe.input.tables, recipe.output.dir) = (vec![training], folder.join("fit"));
+        for model in recipe.run(&Silent)?.models {
+            if let Method::Som { map, .. } = model.method {
+                save(folder, "codebook", map.codebook())?;
+            }
         }
+        Ok(())
     }
-    Ok(())
 }
 
-fn write_table(path: &Path, batches: impl IntoIterator<Item = Result<Matrix>>) -> Result<()> {
-    let features = FEATURES.map(|name| field(name, DataType::Float64, None));
+fn write_table(
+    path: &Path,
+    names: &[String],
+    batches: impl IntoIterator<Item = Result<Matrix>>,
+) -> Result<()> {
+    let features = Vec::from_iter(names.iter().map(|name| field(name, DataType::Float64, None)));
     let schema = Schema::new([&[field("id", DataType::Int64, None)], &features[..]].concat());
     let (mut writer, mut ids) = (TableWriter::create(path, Format::of_path(path)?, &schema)?, 0..);
     for rows in batches {
@@ -89,17 +100,21 @@ fn write_table(path: &Path, batches: impl IntoIterator<Item = Result<Matrix>>) -
         let ids = Int64Array::from_iter_values(Vec::from_iter(ids.by_ref().take(rows.rows())));
         let column = |j: usize| Float64Array::from_iter_values(rows.iter().map(|row| row[j]));
         let mut columns: Vec<ArrayRef> = vec![Arc::new(ids)];
-        columns.extend((0..FEATURES.len()).map(|j| Arc::new(column(j)) as ArrayRef));
+        columns.extend((0..names.len()).map(|j| Arc::new(column(j)) as ArrayRef));
         writer.write(&columns)?;
     }
     Ok(writer.finish()?)
 }
 
 /// galsort reads this format, but has no writer for it.
-fn write_votable(path: &Path, batches: impl Iterator<Item = Result<Matrix>>) -> Result<()> {
+fn write_votable(
+    path: &Path,
+    names: &[String],
+    batches: impl Iterator<Item = Result<Matrix>>,
+) -> Result<()> {
     let (mut file, mut ids) = (BufWriter::new(File::create(path)?), 0..);
-    let fields =
-        FEATURES.map(|name| format!(r#"<FIELD name="{name}" datatype="double"/>"#)).concat();
+    let fields: String =
+        names.iter().map(|name| format!(r#"<FIELD name="{name}" datatype="double"/>"#)).collect();
     writeln!(file, r#"<?xml version="1.0"?><VOTABLE version="1.4"><RESOURCE><TABLE>"#)?;
     writeln!(file, r#"<FIELD name="id" datatype="long"/>{fields}<DATA><TABLEDATA>"#)?;
     for rows in batches {
