@@ -117,16 +117,20 @@ pub fn accumulate_onto<M: Accumulate>(
 }
 
 /// One result per row, worked out for chunks of rows in parallel. `fill` gets a chunk and its slots.
+/// The chunks' size depends on the threads, so a row's result must not depend on its chunk.
 pub fn map_chunks<T: Clone + Default + Send + Sync>(
     rows: Rows<'_>,
     fill: impl Fn(Rows<'_>, &mut [T]) + Sync,
 ) -> Vec<T> {
-    const CHUNK_ROWS: usize = 2048;
+    const MOST_ROWS: usize = 2048;
+    // A few wide rows are still work enough for every thread.
+    let least = (16 * MOST_ROWS / rows.features()).clamp(MOST_ROWS / 8, MOST_ROWS);
+    let size = (rows.len() / (2 * rayon::current_num_threads())).clamp(least, MOST_ROWS);
     // First touching this much memory is slow enough to share out.
-    let blanks = rayon::iter::repeat_n(T::default(), rows.len()).with_min_len(16 * CHUNK_ROWS);
+    let blanks = rayon::iter::repeat_n(T::default(), rows.len()).with_min_len(16 * MOST_ROWS);
     let mut results: Vec<T> = blanks.collect();
-    results.par_chunks_mut(CHUNK_ROWS).enumerate().for_each(|(i, slots)| {
-        fill(rows.slice(i * CHUNK_ROWS..(i + 1) * CHUNK_ROWS), slots);
+    results.par_chunks_mut(size).enumerate().for_each(|(i, slots)| {
+        fill(rows.slice(i * size..(i + 1) * size), slots);
     });
     results
 }

@@ -7,6 +7,9 @@ use rayon::prelude::*;
 use super::Features;
 use crate::store::Slab;
 
+/// Fewer values than this are not worth handing to another thread.
+const TASK_VALUES: usize = 1 << 15;
+
 /// Whether a row is used, or why not. [`Features::statuses`] has the words for each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Status(pub(crate) u16);
@@ -86,9 +89,13 @@ impl Screen {
                 (0..p).all(|j| precision_at(j, i) == 0.0).then_some(Status::NOTHING_MEASURED)
             });
         } else {
-            for (j, values) in batch.values[..p].iter().enumerate() {
-                let all_finite =
-                    values.iter().fold(true, |all, value| all & (value.abs() <= LARGEST_VALUE));
+            let finite = |values: &Vec<f64>| {
+                values.iter().fold(true, |all, value| all & (value.abs() <= LARGEST_VALUE))
+            };
+            let columns =
+                batch.values[..p].par_iter().with_min_len(TASK_VALUES / batch.rows().max(1));
+            let all_finite: Vec<bool> = columns.map(finite).collect();
+            for (j, (values, all_finite)) in batch.values.iter().zip(all_finite).enumerate() {
                 if !all_finite || !batch.errors.is_empty() {
                     refuse(&mut statuses, |i| {
                         (precision_at(j, i) == 0.0).then(|| Status::of_feature(j, values[i]))
@@ -104,10 +111,13 @@ impl Screen {
 
         let rows: Vec<usize> = (0..statuses.len()).filter(|&i| statuses[i] == Status::OK).collect();
         let mut usable = Slab::new(features);
-        usable.values = interleave(&rows, p, |j, i| batch.values[j][i]);
+        usable.values = interleave(&rows, p, |j| {
+            let column = &batch.values[j][..];
+            move |i| column[i]
+        });
         usable.weights = weights.map(|weights| rows.iter().map(|&i| weights[i]).collect());
         if let Some(precision) = &mut usable.precision {
-            *precision = interleave(&rows, p, precision_at);
+            *precision = interleave(&rows, p, |j| move |i| precision_at(j, i));
             usable
                 .values
                 .iter_mut()
@@ -127,18 +137,24 @@ fn refuse(statuses: &mut [Status], reason: impl Fn(usize) -> Option<Status>) {
     }
 }
 
-/// `entry(feature, row)`, row after row.
-fn interleave(
+/// `column(feature)(row)`, row after row.
+fn interleave<C: Fn(usize) -> f64>(
     rows: &[usize],
     features: usize,
-    entry: impl Fn(usize, usize) -> f64 + Sync,
+    column: impl Fn(usize) -> C + Sync,
 ) -> Vec<f64> {
     // A run of rows at a time, so that what is written stays in cache.
-    const RUN: usize = 256;
+    let run = (4096 / features).clamp(64, 256);
     let mut table = vec![0.0; rows.len() * features];
-    table.par_chunks_mut(RUN * features).zip(rows.par_chunks(RUN)).for_each(|(table, rows)| {
+    let runs = table.par_chunks_mut(run * features).zip(rows.par_chunks(run));
+    runs.with_min_len(TASK_VALUES / (run * features)).for_each(|(table, rows)| {
         for j in 0..features {
-            table.chunks_exact_mut(features).zip(rows).for_each(|(row, &i)| row[j] = entry(j, i));
+            let column = column(j);
+            table[j..]
+                .iter_mut()
+                .step_by(features)
+                .zip(rows)
+                .for_each(|(slot, &i)| *slot = column(i));
         }
     });
     table

@@ -53,8 +53,12 @@ impl Slab {
 
     /// Scales the values, and their precisions if those come from errors and not just from gaps.
     pub(crate) fn scale(&mut self, scaling: &Scaling, errors: bool) {
-        const RUN_ROWS: usize = 4096;
-        self.values.par_chunks_mut(RUN_ROWS * self.features).for_each(|rows| scaling.apply(rows));
+        const RUN_VALUES: usize = 1 << 15;
+        if scaling.is_identity() {
+            return;
+        }
+        let runs = self.values.par_chunks_mut(RUN_VALUES.next_multiple_of(self.features));
+        runs.for_each(|rows| scaling.apply(rows));
         self.precision
             .iter_mut()
             .filter(|_| errors)
