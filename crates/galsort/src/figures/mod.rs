@@ -40,6 +40,8 @@ pub struct RunFigure {
     pub svg: String,
     /// The numbers that summarise it. None belongs to a single row of the catalogue, unless a class has only one.
     pub table: Vec<Record>,
+    /// What the user should be told about the files that it read.
+    pub notices: Vec<String>,
 }
 
 /// What the panels of a figure add up to.
@@ -48,6 +50,8 @@ struct Sheet {
     panels: Vec<Panel>,
     legend: Vec<Key>,
     table: Vec<Record>,
+    /// What the user should be told about the panels' own inputs.
+    notices: Vec<String>,
     /// The size that the panels would like.
     size: Option<[f64; 2]>,
 }
@@ -121,7 +125,15 @@ fn draw(spec: &FigureSpec, source: &Source<'_>) -> Result<RunFigure> {
         spec.size.map(|size| size.map(f64::from)).or(sheet.size).unwrap_or(figure.panel_size);
     (figure.stamp, figure.watermark) = (verbatim(&settings.stamp), verbatim(&settings.watermark));
     let FigureSpec { name, title, caption, .. } = spec.clone();
-    Ok(RunFigure { name, title, caption, svg: figure.svg(), figure, table: sheet.table })
+    Ok(RunFigure {
+        name,
+        title,
+        caption,
+        svg: figure.svg(),
+        figure,
+        table: sheet.table,
+        notices: sheet.notices,
+    })
 }
 
 fn add(panel: &PanelSpec, source: &Source<'_>, sheet: &mut Sheet) -> Result<()> {

@@ -174,8 +174,9 @@ pub(super) fn matches(
     source: &Source<'_>,
     sheet: &mut Sheet,
 ) -> Result<()> {
-    let templates =
-        if templates.is_empty() { sdss_composites() } else { load_templates(templates)?.0 };
+    let (own, notices) = load_templates(templates)?;
+    sheet.notices.extend(notices);
+    let templates = if own.is_empty() { sdss_composites() } else { own };
     for (key, parts) in by_class(only, source)? {
         let part = fullest(&parts);
         let found = match_templates(part.spectrum, &[0.0], &templates, method)?;

@@ -36,5 +36,7 @@ pub(super) fn run(
         stacks,
         pca: pca.as_ref(),
     };
-    figures::write(&source, output)
+    let figures = figures::write(&source, output)?;
+    figures.iter().flat_map(|figure| &figure.notices).for_each(|notice| context.notice(notice));
+    Ok(figures)
 }
