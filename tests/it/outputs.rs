@@ -76,3 +76,17 @@ fn a_run_killed_at_any_moment_leaves_only_whole_files() {
     folder.run(&line(1, "out"));
     assert!(folder.listing("out") == folder.listing("1"));
 }
+
+#[test]
+fn another_model_of_the_same_size_is_not_taken_for_the_runs_own() {
+    let folder = Folder::new();
+    folder.write("t.csv", "a\n1\n2\n8\n9\n");
+    folder.write("u.csv", "a\n1\n3\n8\n9\n");
+    folder.run("kmeans t.csv -f a -k 2 --no-report -o one");
+    folder.run("kmeans u.csv -f a -k 2 --no-report -o two");
+    let kept = folder.bytes("two/kmeans.model");
+    assert_eq!(kept.len(), folder.bytes("one/kmeans.model").len());
+    folder.write("one/kmeans.model", &kept);
+    folder.refuses("kmeans t.csv -f a -k 2 --no-report -o one", 1, "is not as galsort wrote it");
+    assert_eq!(folder.bytes("one/kmeans.model"), kept);
+}

@@ -1,5 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
+use std::hash::Hasher;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Component, Path, PathBuf};
 
@@ -11,21 +12,22 @@ const MANIFEST: &str = ".galsort-files.json";
 /// Holds a run's lock, its staged files and its scratch files.
 const WORK: &str = ".galsort-work";
 
-/// A file's length and CRC-32, which tell whether someone has changed it.
-type Fingerprint = (u64, u32);
+/// A file's length and hash, which tell whether someone has changed it. A CRC would not: it is the
+/// same for all files of one length that end in their own CRC, as model files do.
+type Fingerprint = (u64, u64);
 /// The versions of each file that are ours: one, or two if a run was killed as it committed.
 type Manifest = BTreeMap<String, Vec<Fingerprint>>;
 
 fn fingerprint(path: &Path) -> io::Result<Fingerprint> {
     let mut reader = BufReader::with_capacity(1 << 18, File::open(path)?);
-    let (mut length, mut crc) = (0, crc32fast::Hasher::new());
+    let (mut length, mut hasher) = (0, twox_hash::XxHash64::default());
     while let bytes @ [_, ..] = reader.fill_buf()? {
         let count = bytes.len();
-        crc.update(bytes);
+        hasher.write(bytes);
         length += count as u64;
         reader.consume(count);
     }
-    Ok((length, crc.finalize()))
+    Ok((length, hasher.finish()))
 }
 
 fn stays_inside(name: &str) -> bool {
