@@ -48,14 +48,22 @@ impl Lloyd<'_> {
         loop {
             self.monitor.check()?;
             let last = iterations >= self.max_iterations;
-            let tally = source.statistics(
-                &Step { centres: centres.clone(), afresh: afresh || last },
-                &mut memos,
-            )?;
-            let mut next = means(&tally, &centres);
+            let mut step = |afresh| -> Result<_, Error> {
+                let tally =
+                    source.statistics(&Step { centres: centres.clone(), afresh }, &mut memos)?;
+                let next = means(&tally, &centres);
+                let moves = next.values().iter().zip(centres.values());
+                let shift: f64 = moves.map(|(a, b)| (a - b).powi(2)).sum();
+                Ok((tally, next, shift))
+            };
+            // The answer always rests on fresh sums, so it owes nothing to what the source remembers.
+            // That needs them one step before the end too, unless the centres have come to a standstill.
+            let (mut tally, mut next, mut shift) =
+                step(afresh || iterations + 1 >= self.max_iterations)?;
+            if !afresh && shift > 0.0 && shift <= self.least_shift {
+                (tally, next, shift) = step(true)?;
+            }
             let empty: Vec<usize> = (0..centres.rows()).filter(|&k| tally.sizes[k] == 0).collect();
-            let shift: f64 =
-                next.values().iter().zip(centres.values()).map(|(a, b)| (a - b).powi(2)).sum();
             let converged = empty.is_empty() && shift <= self.least_shift;
             if last || (converged && afresh) {
                 let sizes = tally.sizes.iter().map(|size| size.unsigned_abs()).collect();
@@ -68,7 +76,6 @@ impl Lloyd<'_> {
             }
             repairs += empty.len();
             iterations += usize::from(!converged && !confirming);
-            // The answer always rests on fresh sums, so it owes nothing to the path taken.
             (afresh, confirming) = (afresh || converged, converged);
             centres = next;
         }

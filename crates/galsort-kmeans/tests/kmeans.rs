@@ -129,3 +129,15 @@ fn impossible_requests_are_errors() {
         Err(Error::Math(galsort_math::Error::Cancelled))
     ));
 }
+
+#[test]
+fn a_fit_that_stops_early_has_the_same_bytes_from_a_source_that_forgets() {
+    let data = gaussian(3000, 2, 1);
+    let forgetful = InPieces { rows: rows(&data), size: 3000 };
+    for (tolerance, max_iterations) in [(0.0, 5), (1e-4, 1000), (1e-3, 7), (0.0, 1000)] {
+        let kmeans = KMeans { tolerance, max_iterations, ..KMeans::new(4) };
+        let start = KMeansModel::new(data.select_rows(&[0, 1, 2, 3])).unwrap();
+        let fit = kmeans.fit_from(&rows(&data), &start, &Silent).unwrap();
+        assert_eq!(fit, kmeans.fit_from(&forgetful, &start, &Silent).unwrap());
+    }
+}
