@@ -51,7 +51,7 @@ pub struct FemRecord {
     pub trace: Vec<f64>,
 }
 
-/// The criteria as Siudek et al. 2018, Appendix A, define them: larger is better.
+/// The criteria are as Siudek et al. 2018, Appendix A, define them: larger is better.
 impl FemRecord {
     /// L - parameters.
     pub fn aic(&self) -> f64 {
@@ -67,9 +67,7 @@ impl FemRecord {
     pub fn icl(&self) -> f64 {
         self.bic() - self.entropy
     }
-}
 
-impl FemRecord {
     /// What ranks fits before any criterion; greater is better. One that leaves a class without
     /// members, shrinks one to nothing in some direction or fails to converge has no meaningful likelihood.
     pub fn soundness(&self) -> impl Ord + use<> {

@@ -17,19 +17,6 @@ pub(super) struct Frame {
 
 impl Frame {
     pub(super) fn new(centres: Rows<'_>) -> Result<Self, Error> {
-        // Any axes serve if they span the features, and a few centres give ones that serve well.
-        let step = (centres.len() / (200 + 10 * centres.features())) | 1;
-        if step > 1 {
-            let frame =
-                Self::of(centres.select(&Vec::from_iter((0..centres.len()).step_by(step))).rows())?;
-            if frame.dimension == centres.features() && frame.dimension > 1 {
-                return Ok(frame);
-            }
-        }
-        Self::of(centres)
-    }
-
-    fn of(centres: Rows<'_>) -> Result<Self, Error> {
         // Along an axis with a smaller share of the variance all centres are alike in single
         // precision, so it adds the same to every distance.
         const NULL_SHARE: f64 = 1e-14;

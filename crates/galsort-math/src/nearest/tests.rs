@@ -149,3 +149,17 @@ fn a_long_distance_equals_its_plain_sum() {
         }
     }
 }
+
+#[test]
+fn one_outlying_centre_does_not_loosen_the_accuracy() {
+    let mut centres = random_matrix(90_000, 2, 0);
+    centres[(0, 0)] = 1000.0;
+    let spread =
+        crate::Spread::of(&Rows::trusted(&centres)).unwrap().variance().iter().sum::<f64>().sqrt();
+    let points = Matrix::from_fn(100, 2, |i, j| [-1000.0 - 3.0 * i as f64, (i as f64).sin()][j]);
+    let rows = Rows::trusted(&points);
+    for (row, found) in rows.iter().zip(CentreIndex::new(&centres).unwrap().nearest(rows).unwrap())
+    {
+        assert!(found.distance - brute_force_nearest(row, &centres).distance <= 1e-5 * spread);
+    }
+}

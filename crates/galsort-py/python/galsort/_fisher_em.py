@@ -156,7 +156,8 @@ class FisherEM(TransformerMixin, DensityMixin, Estimator):  # type: ignore[misc]
         if isinstance(self.init, str) and self.init == "kmeans":
             return None
         labels = np.asarray(self.init)
-        narrow = labels.astype(np.uint16) if labels.dtype.kind in "biuf" and labels.ndim == 1 else None
+        with np.errstate(invalid="ignore"):
+            narrow = labels.astype(np.uint16) if labels.dtype.kind in "biuf" and labels.ndim == 1 else None
         if narrow is None or (narrow != labels).any() or (narrow >= self.n_components).any():
             raise ValueError(
                 "init must be 'kmeans', a fitted FisherEM, or one label per row, from 0 to n_components - 1"
