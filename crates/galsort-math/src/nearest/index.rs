@@ -10,7 +10,7 @@ use super::search::Search;
 use super::tree::Tree;
 use super::visits::Visit;
 use super::{Nearest, squared_distance};
-use crate::simd::{Kernel, TILE};
+use crate::simd::TILE;
 use crate::{Error, Matrix, Rows, map_chunks};
 
 /// How far from the least distance the tree's winner may be, in units of the centres' spread.
@@ -126,7 +126,7 @@ impl CentreIndex {
     ) -> usize {
         let search = |(rows, found)| {
             let points = &tree.frame.place(rows);
-            Search::<TWO> { tree, centres: &self.centres, rows, points, found, again }.dispatch()
+            Search::<TWO> { tree, centres: &self.centres, rows, points, found, again }.run()
         };
         // Short runs bound the list of leaves to open, even if that is all of them.
         let run = (Self::MOST_CENTRES / self.centres.rows()).min(Visit::MOST_ROWS);

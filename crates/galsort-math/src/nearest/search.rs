@@ -22,26 +22,36 @@ pub(super) struct Search<'a, const TWO: bool> {
     pub(super) again: bool,
 }
 
-impl<const TWO: bool> Kernel for Search<'_, TWO> {
-    /// The work that it took, counted in leaves: a node of boxes is worth two.
+/// A search that is compiled for one kind of row. Each kind is a kernel of its own: without
+/// optimisation, all of them inlined into one function would overflow a thread's stack.
+struct Specialised<'a, const TWO: bool, const WEIGHTED: bool, const AXES: usize>(Search<'a, TWO>);
+
+impl<const TWO: bool, const WEIGHTED: bool, const AXES: usize> Kernel
+    for Specialised<'_, TWO, WEIGHTED, AXES>
+{
     type Output = usize;
 
     #[inline(always)]
     fn run<S: Isa>(self, simd: S) -> usize {
-        // With few axes the loops over them cost as much as their bodies, so they are unrolled.
-        match self.tree.frame.dimension {
-            _ if self.rows.precision().is_some() => self.each_row::<S, true, ANY>(simd),
-            2 => self.each_row::<S, false, 2>(simd),
-            3 => self.each_row::<S, false, 3>(simd),
-            4 => self.each_row::<S, false, 4>(simd),
-            5 => self.each_row::<S, false, 5>(simd),
-            6 => self.each_row::<S, false, 6>(simd),
-            _ => self.each_row::<S, false, ANY>(simd),
-        }
+        self.0.each_row::<S, WEIGHTED, AXES>(simd)
     }
 }
 
 impl<const TWO: bool> Search<'_, TWO> {
+    /// Returns the work that it took, counted in leaves: a node of boxes is worth two.
+    pub(super) fn run(self) -> usize {
+        // With few axes the loops over them cost as much as their bodies, so they are unrolled.
+        match self.tree.frame.dimension {
+            _ if self.rows.precision().is_some() => Specialised::<TWO, true, ANY>(self).dispatch(),
+            2 => Specialised::<TWO, false, 2>(self).dispatch(),
+            3 => Specialised::<TWO, false, 3>(self).dispatch(),
+            4 => Specialised::<TWO, false, 4>(self).dispatch(),
+            5 => Specialised::<TWO, false, 5>(self).dispatch(),
+            6 => Specialised::<TWO, false, 6>(self).dispatch(),
+            _ => Specialised::<TWO, false, ANY>(self).dispatch(),
+        }
+    }
+
     #[inline(always)]
     fn each_row<S: Isa, const WEIGHTED: bool, const AXES: usize>(self, simd: S) -> usize {
         let axes = if AXES == ANY { self.tree.frame.dimension } else { AXES };
